@@ -42,7 +42,9 @@ def candidate_recall(examples: list[Example], base: Base) -> int:
     for others, own in folds(examples, FOLDS):
         describer, (tokens, gold) = base.describer(count_pairs(others)), aligned(own)
         changes = ((tokens.key(token), text) for token, text in gold.items() if text != tokens.key(token))
-        found += sum(text in describer.describe(word).texts for word, text in changes)
+        found += sum(
+            text in describer.describe(word, base.lexicon.id_of(word)).texts for word, text in changes
+        )
     return found
 
 

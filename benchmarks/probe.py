@@ -8,7 +8,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 # Handles every post once, and returns the size of what it made, so that no result can stay lazy.
@@ -45,13 +44,15 @@ def crfsuite(posts: list[str], size: int, model: str) -> Work:
     bundle, tokens = Bundle.load("paper"), tokenize(posts)
     words = frozenset(bundle.lines("vocabulary.txt"))
     vocabulary = Vocabulary(words, json.loads(bundle.read("abbreviations.json")))
-    tagger, spans = open_tagger(bundle.read("detector.crfsuite")), tokens.posts()
-    keys = list(map(tokens.key, range(len(tokens.starts))))
-    # Stands in for `tokens` with plain lists, and keeps alive the weights that the tagger reads in place.
-    ready: Any = SimpleNamespace(key=keys.__getitem__, cases=tokens.cases.tolist(), weights=bundle)
-    return lambda: sum(
-        len(tagger.tag(detector_features(ready, span, "N" * len(span), vocabulary))) for span in spans
-    )
+    weights = bundle.read("detector.crfsuite")  # the tagger reads them in place
+    tagger, cases = open_tagger(weights), tokens.cases().tolist()
+    ready = [(list(map(tokens.key, post)), cases[post.start : post.stop]) for post in tokens.posts()]
+
+    def work(_kept_alive: bytes = weights) -> int:
+        features = (detector_features(keys, cases, "N" * len(keys), vocabulary) for keys, cases in ready)
+        return sum(len(tagger.tag(each)) for each in features)
+
+    return work
 
 
 def main(tool: str, path: str, size: str, model: str) -> None:

@@ -5,9 +5,8 @@ import sys
 import unicodedata
 
 import numpy as np
-from numpy.typing import NDArray
 
-BOUNDARY = "\0"  # between posts; no character folds to it
+BOUNDARY = "\1"  # between posts
 FOREIGN = "~"  # a letter, mark or digit outside ASCII
 ELLIPSIS = "{"
 SYMBOL = "}"  # emoji and the like
@@ -30,6 +29,7 @@ _SPECIAL = {
         "—": ",",
         "°‰×": "%",
         "`": "^",
+        BOUNDARY: BOUNDARY,
         "…": ELLIPSIS,
         "~": SYMBOL,
         "\ufe0e\ufe0f\u20e3·־׳״་༌〃〜～゛゜゠・": JOINER,
@@ -56,12 +56,13 @@ def _fold_character(character: str) -> str:
     return {"Cf": JOINER, "Sc": "$"}.get(category, SYMBOL)
 
 
-def fold(text: str) -> NDArray[np.uint8]:
+def fold(text: str) -> bytes:
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     folded = _folded_by_code.take(codes)
-    if np.count_nonzero(folded) < len(folded):
+    if 0 in (characters := folded.tobytes()):
         unmet = (folded == 0).nonzero()[0]
         for code in set(codes[unmet].tolist()):
             _folded_by_code[code] = ord(_fold_character(chr(code)))
         folded[unmet] = _folded_by_code.take(codes[unmet])
-    return folded
+        return folded.tobytes()
+    return characters

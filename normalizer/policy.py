@@ -72,7 +72,7 @@ class Policy:
         if not self._custom:
             return proposals
         own: dict[int, Proposal] = {}
-        for token, key in zip(tokens.words.tolist(), tokens.folded.split(), strict=True):
+        for token, key in zip(tokens.words().tolist(), tokens.folded.split(), strict=True):
             if key in self._custom_keys and (text := self._custom.get(plain(tokens.original(token)))):
                 own[token] = (token, token, text, 1.0)
         others = [each for each in proposals if own.keys().isdisjoint(range(each[0], each[1] + 1))]

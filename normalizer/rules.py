@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -20,7 +20,7 @@ MAX_RUNS = 6
 
 @dataclass(frozen=True, slots=True)
 class Vocabulary:
-    words: frozenset[str]
+    words: Container[str]
     abbreviations: Mapping[str, Sequence[str]]
 
 
@@ -85,8 +85,10 @@ def unstretched(word: str) -> list[str]:
 
 @functools.cache
 def _british() -> tuple[re.Pattern[str], list[str]]:
-    patterns, replacements = zip(*wordlists.rows("american.tsv"), strict=True)
-    return re.compile("|".join(f"({pattern})" for pattern in patterns)), ["", *replacements]
+    rows = wordlists.rows("american.tsv")
+    # With the letters first, the engine skips the branches that cannot match. A group tells which did.
+    branches = (f"{british}(?<=(?:{before}){british})(?={after})()" for before, british, after, _ in rows)
+    return re.compile("|".join(branches)), ["", *(row[-1] for row in rows)]
 
 
 def americanized(word: str) -> str:

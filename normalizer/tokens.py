@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -24,8 +24,8 @@ _PLAIN_WORD = re.compile(rf"(?:[a-z']|\d(?!\d)){{1,{MAX_WORD_LENGTH}}}")
 # parts them. The leading set lets the engine skip ahead, and no branch backtracks over a run.
 _IN_CONTEXT = re.compile(
     rb"""[.:;,!(&<'`{] (?! (?<=[.,!])[ .] ) (?:
-        (?<=:) //[^\s"\0]*+                                  # the rest of a URL
-      | (?<=[^.]\.) (?=[\w~]) (?:[\w~-]++ (?::\d++)? [/?#][^\s"\0]++)?  # U.S., 3.5, example.com/u?r
+        (?<=:) //[^\s"\x01]*+                                  # the rest of a URL
+      | (?<=[^.]\.) (?=[\w~]) (?:[\w~-]++ (?::\d++)? [/?#][^\s"\x01]++)?  # U.S., 3.5, example.com/u?r
       | (?P<parts>
             (?<=') (?: (?<![\w~]') | (?![\w~]) )             # a quote, not an apostrophe
           | (?<=&) (?:lt;3++(?!\w) | (?:amp|lt|gt|quot|nbsp|\#\d++);)
@@ -37,7 +37,7 @@ _IN_CONTEXT = re.compile(
       | (?<=[a-z]!) (?=[a-z])                                # sh!t
       | (?<=\() \w\)                                         # (c), friend(s)
       | (?<=[\w~]`) `*+ (?: (?=[\w~]) | (?<=\d`) | (?<=\d``) )  # joiners inside a word; keycaps
-      | (?<=\w\{) (?=[\s"]*+(?:\0|http))                     # the last word of a post that was cut short
+      | (?<=\w\{) (?=[\s"]*+(?:\x01|http))                     # the last word of a post that was cut short
     )""",
     re.VERBOSE,
 )
@@ -49,6 +49,8 @@ _KINDS = bytes(
     for code in range(256)
 )
 _WORDS_ONLY = bytes(ord(chr(code).lower() if chr(code) in WORD_CHARACTERS else " ") for code in range(256))
+_is_word: NDArray[np.bool_] = np.frombuffer(_KINDS, np.uint8) == _WORD
+_is_boundary: NDArray[np.bool_] = np.arange(256) == ord(BOUNDARY)
 
 # The case of a token, by its first two characters read as one little-endian number.
 _is_capital = np.array([chr(code) in string.ascii_uppercase for code in range(256)])
@@ -59,17 +61,32 @@ _CASES = np.array([[LOWER, TITLE], [MIXED, UPPER]], np.int8)[
 
 @dataclass(slots=True)
 class Tokens:
-    """Every token of a batch, in order, with a boundary token before and after each post."""
+    """Every token of a batch, in order, with a boundary token before and after each post.
+
+    What only some posts need is worked out on each use, as every call of NumPy weighs on a small batch.
+    """
 
     text: str  # the posts, joined
-    folded: str  # as long as `text`: its words folded and in lower case, and spaces for all else
+    resolved: bytes  # as long as `text`: folded, and with punctuation resolved
+    folded: str  # the same with words in lower case, and spaces for all else
     offsets: list[int]  # (posts + 1) where each post starts in `text`
     starts: Indices  # (tokens) in `text`
     ends: Indices  # (tokens)
     initials: NDArray[np.uint8]  # (tokens) the first character, folded
-    cases: NDArray[np.int8]  # (tokens)
-    words: Indices  # the tokens that are words, in the order of `folded.split()`
-    boundaries: Indices  # (posts + 1)
+
+    def cases(self) -> NDArray[np.int8]:
+        """(tokens)"""
+        pairs: NDArray[np.uint16] = np.ndarray(len(self.resolved) - 1, "<u2", self.resolved, strides=(1,))
+        cases: NDArray[np.int8] = _CASES.take(pairs[self.starts])
+        return cases
+
+    def words(self) -> Indices:
+        """The tokens that are words, in the order of `folded.split()`."""
+        return _is_word.take(self.initials).nonzero()[0]
+
+    def boundaries(self) -> Indices:
+        """(posts + 1)"""
+        return _is_boundary.take(self.initials).nonzero()[0]
 
     def key(self, token: int) -> str:
         """A word in folded lower case; the first character of anything else."""
@@ -78,12 +95,9 @@ class Tokens:
     def original(self, token: int) -> str:
         return self.text[self.starts[token] : self.ends[token]]
 
-    def post_of(self, tokens: Indices) -> Indices:
-        return self.boundaries[1:].searchsorted(tokens)
-
     def posts(self) -> list[range]:
         """The tokens of each post."""
-        edges = self.boundaries.tolist()
+        edges = self.boundaries().tolist()
         return [range(edges[post] + 1, edges[post + 1]) for post in range(len(edges) - 1)]
 
 
@@ -91,32 +105,25 @@ def _overwrite(match: re.Match[bytes]) -> bytes:
     return (SYMBOL.encode() if match.lastindex else b"_") * len(match[0])
 
 
+def _joined(texts: Iterable[str]) -> str:
+    return _GAP.join(["", *texts, ""])
+
+
 def tokenize(texts: Sequence[str]) -> Tokens:
-    text = _GAP.join(["", *texts, ""])
+    text = _joined(texts)
     offsets = list(accumulate([len(post) + len(_GAP) for post in texts], initial=len(_GAP)))
-    characters = fold(text)
-    characters[[offset - 2 for offset in offsets]] = ord(BOUNDARY)
-    resolved = _IN_CONTEXT.sub(_overwrite, characters.tobytes())
+    has_stray_boundary = text.count(BOUNDARY) > len(offsets)
+    safe = _joined(post.replace(BOUNDARY, "\0") for post in texts) if has_stray_boundary else text
+    resolved = _IN_CONTEXT.sub(_overwrite, fold(safe))
 
     # A token is a run of one kind of character. The text begins and ends with a space.
-    kinds = np.frombuffer(resolved.translate(_KINDS), np.uint8)
-    edges = (kinds[1:] != kinds[:-1]).nonzero()[0] + 1
-    run_kinds = kinds.take(edges)
-    runs = run_kinds.nonzero()[0]
-    starts = edges.take(runs)
-    first_two = np.ndarray(len(resolved) - 1, "<u2", resolved, strides=(1,))[starts]
-    initials = first_two.astype(np.uint8)
-    return Tokens(
-        text=text,
-        folded=resolved.translate(_WORDS_ONLY).decode(),
-        offsets=offsets,
-        starts=starts,
-        ends=edges.take(runs + 1),
-        initials=initials,
-        cases=_CASES.take(first_two),
-        words=(run_kinds.take(runs) == _WORD).nonzero()[0],
-        boundaries=(initials == ord(BOUNDARY)).nonzero()[0],
-    )
+    kinds = np.frombuffer((b" " + resolved).translate(_KINDS), np.uint8)
+    before, own = kinds[:-1], kinds[1:]
+    edges = (own != before).nonzero()[0]
+    runs = own.take(edges).nonzero()[0]
+    starts, ends = edges.take(runs), edges[1:].take(runs)
+    initials = np.frombuffer(resolved, np.uint8).take(starts)
+    return Tokens(text, resolved, resolved.translate(_WORDS_ONLY).decode(), offsets, starts, ends, initials)
 
 
 def is_plain(key: str) -> bool:

@@ -5,8 +5,8 @@ name, and every "cause".
 """
 
 import functools
-from collections.abc import Mapping
 from math import exp
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,68 +24,95 @@ MAX_TITLE_SHARE = 0.62
 # Ten times the log of a count of annotations. lol, omg and rt are past it.
 FAMILIAR = 30
 
-Row = Mapping[str, float]
 
-_SIGNS = np.array(
-    [FEATURES.index(name) for name in ("own_title", "own_upper", "word_is_standard", "length", "slang_sure")]
-)
+class Row(NamedTuple):
+    """Those of the ranker's features that the cautions read."""
+
+    pair_count: float
+    slang_sure: float
+    apostrophe: float
+    american: float
+    word_capitalized: float
+    word_is_standard: float
+    length: float
+    stretched: float
+    seen: float
+    acronym: float
+    possessive: float
+    left_title: float
+    left_upper: float
+    left_word: float
+    left_break: float
+    left_mention: float
+    own_title: float
+    own_upper: float
+    right_title: float
+    right_upper: float
+    right_word: float
+    right_break: float
+    post_plain_noisiness: float
+    post_title: float
+    post_upper: float
+    post_word: float
+    pair_fit_text_left: float
+    pair_fit_text_right: float
+    class_fit_text_left: float
+    class_fit_text_right: float
+
+
+_COLUMNS = np.array([FEATURES.index(name) for name in Row._fields])
 
 
 def _is_quiet(row: Row) -> bool:
-    return row["post_plain_noisiness"] * exp(row["post_word"]) - TYPICAL_NOISINESS < QUIET_BELOW
+    return row.post_plain_noisiness * exp(row.post_word) - TYPICAL_NOISINESS < QUIET_BELOW
 
 
 def _is_name(row: Row) -> bool:
     """Capitalized where a sentence does not ask for it, or before another such word."""
-    if row["length"] == 1:  # Guns N Roses
-        is_initial = row["own_title"] and row["left_word"] and row["right_title"]
-        return bool(is_initial) and row["post_title"] < MAX_TITLE_SHARE and _is_quiet(row)
-    if row["slang_sure"] or not (row["own_title"] and (row["left_word"] or row["right_title"])):
+    if row.length == 1:  # Guns N Roses
+        is_initial = row.own_title and row.left_word and row.right_title
+        return bool(is_initial) and row.post_title < MAX_TITLE_SHARE and _is_quiet(row)
+    if row.slang_sure or not (row.own_title and (row.left_word or row.right_title)):
         return False
-    in_a_pair = row["left_title"] or row["right_title"]
-    looks_like_one = row["word_capitalized"] > 25 or (in_a_pair and not row["seen"])
-    return row["post_title"] < MAX_TITLE_SHARE and bool(looks_like_one or _is_quiet(row))
+    in_a_pair = row.left_title or row.right_title
+    looks_like_one = row.word_capitalized > 25 or (in_a_pair and not row.seen)
+    return row.post_title < MAX_TITLE_SHARE and bool(looks_like_one or _is_quiet(row))
 
 
 def _is_initialism(row: Row) -> bool:
     """A few capitals inside a quiet sentence, or before a name: an RN, 44 BC, JK Rowling."""
-    is_short = row["own_upper"] and row["length"] <= (3 if row["acronym"] else 2)
-    if not is_short or row["pair_count"] >= FAMILIAR:
+    is_short = row.own_upper and row.length <= (3 if row.acronym else 2)
+    if not is_short or row.pair_count >= FAMILIAR:
         return False
-    shouts = row["left_upper"] or row["right_upper"] or row["post_upper"] > 0.3
-    opens = (row["left_break"] == 2 or row["left_mention"]) and not row["right_title"]
-    closes = row["right_break"] == 2 and row["left_word"] and row["class_fit_text_left"] > 0
+    shouts = row.left_upper or row.right_upper or row.post_upper > 0.3
+    opens = (row.left_break == 2 or row.left_mention) and not row.right_title
+    closes = row.right_break == 2 and row.left_word and row.class_fit_text_left > 0
     return not (shouts or opens or closes) and _is_quiet(row)
 
 
 def _is_meant_as_written(row: Row) -> bool:
     """A real word, letter or digit in a quiet post, whose replacement would not suit the words beside it."""
-    is_letter = row["length"] == 1
-    if row["american"] or row["slang_sure"] or not (is_letter or row["word_is_standard"]):
+    is_letter = row.length == 1
+    if row.american or row.slang_sure or not (is_letter or row.word_is_standard):
         return False
-    jars_left = row["left_word"] and row["pair_fit_text_left"] <= 0 and row["class_fit_text_left"] < -0.3
-    suits_right = row["pair_fit_text_right"] > 0 or row["class_fit_text_right"] > 0.2
-    jars_right = (is_letter or row["right_word"]) and not suits_right
+    jars_left = row.left_word and row.pair_fit_text_left <= 0 and row.class_fit_text_left < -0.3
+    suits_right = row.pair_fit_text_right > 0 or row.class_fit_text_right > 0.2
+    jars_right = (is_letter or row.right_word) and not suits_right
     return bool(jars_left or jars_right) and _is_quiet(row)
 
 
 def _is_unmistakable(row: Row) -> bool:
-    return bool(row["stretched"] or (row["apostrophe"] and not row["possessive"]))
+    return bool(row.stretched or (row.apostrophe and not row.possessive))
 
 
-def allowed(features: Floats, rows: Indices) -> Indices:
+def _is_held_back(row: Row) -> bool:
+    return not _is_unmistakable(row) and (_is_name(row) or _is_initialism(row) or _is_meant_as_written(row))
+
+
+def allowed(features: Floats, rows: Indices) -> list[int]:
     """Those of the chosen `rows` that no caution holds back."""
-    title, upper, standard, length, sure = features[rows[:, None], _SIGNS].T
-    doubtful = (title + upper + ((standard + (length == 1) > 0) > sure)).nonzero()[0]
-    if not len(doubtful):
-        return rows
-    kept = np.ones(len(rows), np.bool_)
-    for place, values in zip(doubtful.tolist(), features.take(rows.take(doubtful), 0).tolist(), strict=True):
-        row = dict(zip(FEATURES, values, strict=True))
-        kept[place] = _is_unmistakable(row) or not (
-            _is_name(row) or _is_initialism(row) or _is_meant_as_written(row)
-        )
-    return rows[kept]
+    described = map(Row._make, features.take(rows, 0).take(_COLUMNS, 1).tolist())
+    return [row for row, each in zip(rows.tolist(), described, strict=True) if not _is_held_back(each)]
 
 
 @functools.cache
@@ -96,8 +123,9 @@ def _beside_numbers(side: str) -> frozenset[str]:
 
 
 def is_literal(tokens: Tokens, token: int) -> bool:
-    """Whether a token of one character is that character: room 4, 2 more days, the letter "u", •u•."""
-    start = tokens.starts.item(token)
+    """Whether a token is one character, meant as that: room 4, 2 more days, the letter "u", •u•."""
+    if tokens.ends.item(token) - (start := tokens.starts.item(token)) > 1:
+        return False
     before, character, after = tuple(tokens.text[start - 1 : start + 2])
     if character.isdigit():
         return tokens.key(token - 1) in _beside_numbers("before") or tokens.key(token + 1) in _beside_numbers(

@@ -1,5 +1,7 @@
 """Describes the surroundings of a word to the ranker: its neighbours, its post, and what fits there."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -39,8 +41,31 @@ TYPICAL_NOISINESS = 30
 _TYPICAL = np.array([30, TYPICAL_NOISINESS, TYPICAL_NOISINESS, 0.5, 0, 3], np.float32)
 _AROUND = np.array([-1, 0, 1])
 _FITTED, _NEAREST = np.array([-1, 1, 2, 0]), np.array([1, 0, 0])
-_CASE_TRAITS = np.zeros((4, len(TRAITS)), np.int8)
-_CASE_TRAITS[[TITLE, UPPER], [_TITLE, _UPPER]] = 1
+# (cases, TRAITS) which of a word's traits hold for it in each case.
+_CASE_FACTORS = np.ones((4, len(TRAITS)), np.int8)
+_CASE_FACTORS[:, [_TITLE, _UPPER]] = np.arange(4)[:, None] == [TITLE, UPPER]
+_CASE_FACTORS[TITLE, _PLAIN_NOISINESS] = 0
+
+
+class Survey(NamedTuple):
+    traits: NDArray[np.int8]  # (tokens, TRAITS)
+    sums: NDArray[np.int32]  # (posts, _SUMMED) of the traits of each
+    ends: Indices  # (posts) the boundary token after each
+
+    def in_english(self, places: Indices) -> NDArray[np.bool_]:
+        return is_english(self.sums[:, _ENGLISH]).take(self.ends.searchsorted(places))
+
+    def of_sites(self, sites: Indices) -> list[NDArray[np.generic]]:
+        """The SITE_FEATURES, in pieces."""
+        around = self.traits.take(sites[:, None] + _AROUND, 0)  # (sites, 3, TRAITS)
+        others = self.sums.take(self.ends.searchsorted(sites), 0) - around[:, 1, :_SUMMED] + _TYPICAL
+        words = others[:, _WORD:]
+        return [around.reshape(len(sites), -1), others[:, :_WORD] / words, np.log(np.minimum(words, 30))]
+
+
+def is_english(lean: NDArray[np.int32]) -> NDArray[np.bool_]:
+    """By the sum of a post's "english"."""
+    return lean >= FOREIGN_BELOW
 
 
 class Context:
@@ -48,31 +73,18 @@ class Context:
         self._association, self._meanings = association, shortlists.meanings.ravel()
         self._traits = np.zeros((len(lexicon), len(TRAITS)), np.int8)  # (words, TRAITS)
         self._traits[:, _ENGLISH] = lexicon.english
-        self._traits[:, _NOISINESS] = shortlists.noisiness
+        self._traits[:, _NOISINESS] = self._traits[:, _PLAIN_NOISINESS] = shortlists.noisiness
+        self._traits[:, _TITLE] = self._traits[:, _UPPER] = 1
         self._traits[len(STAND_INS) :, _WORD] = self._traits[UNKNOWN, _WORD] = 1
         self._traits[[EDGE, STOP, COMMA], _BREAK] = 2, 2, 1
         self._traits[MENTION, _MENTION] = 1
 
-    def survey(self, tokens: Tokens, ids: Indices) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
-        """The traits of each token, and their sums over each post."""
-        traits = self._traits.take(ids, 0)
-        traits += _CASE_TRAITS.take(tokens.cases, 0)
-        traits[:, _PLAIN_NOISINESS] = traits[:, _NOISINESS] * (tokens.cases != TITLE)
-        return traits, np.add.reduceat(traits[:, :_SUMMED], tokens.boundaries, dtype=np.int32)
-
-    @staticmethod
-    def is_english(sums: NDArray[np.int32]) -> NDArray[np.bool_]:
-        return sums[:, _ENGLISH] >= FOREIGN_BELOW
-
-    @staticmethod
-    def of_sites(
-        traits: NDArray[np.int8], sums: NDArray[np.int32], sites: Indices
-    ) -> list[NDArray[np.generic]]:
-        """The SITE_FEATURES, in pieces. `sums` are those of each site's post."""
-        around = traits.take(sites[:, None] + _AROUND, 0)  # (sites, 3, TRAITS)
-        others = sums - around[:, 1, :_SUMMED] + _TYPICAL
-        words = others[:, _WORD:]
-        return [around.reshape(len(sites), -1), others[:, :_WORD] / words, np.log(np.minimum(words, 30))]
+    def survey(self, tokens: Tokens, ids: Indices) -> Survey:
+        traits, cases, boundaries = self._traits.take(ids, 0), tokens.cases(), tokens.boundaries()
+        traits *= _CASE_FACTORS.take(cases, 0)
+        return Survey(
+            traits, np.add.reduceat(traits[:, :_SUMMED], boundaries, dtype=np.int32), boundaries[1:]
+        )
 
     def of_rows(self, ids: Indices, sites: Indices, rows: Rows) -> list[Floats]:
         """The FIT_FEATURES, in pieces. `sites` has the site of each row."""

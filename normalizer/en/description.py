@@ -31,15 +31,15 @@ class Describer:
     """The values are in the order of `table.FEATURES`, and each fits a signed byte."""
 
     def __init__(self, lexicon: Lexicon, lists: Lists, change_odds: Mapping[str, int]) -> None:
-        self._lexicon, self._pairs, self._change_odds = lexicon, lists.pairs, change_odds
+        self.lexicon, self._pairs, self._change_odds = lexicon, lists.pairs, change_odds
         self._proposer = Proposer(lexicon, lists)
         self._targets = Counter(text for word, texts in lists.pairs.items() for text in texts if text != word)
 
-    def describe(self, word: str) -> Described:
+    def describe(self, word: str, word_id: int) -> Described:
         """No texts, for a word with no candidate."""
         described = Described([], [], array("b"))
         if routes := self._proposer.propose(word):
-            facts, id_of = self._lexicon.facts_of(word), self._lexicon.id_of
+            facts, id_of = self.lexicon.facts[word_id].tolist(), self.lexicon.id_of
             of_word = facts + self._of_word(word, facts, len(routes))
             plain = rules.STRETCH.sub(r"\1\1", word) if rules.STRETCH.search(word) else word
             for text, route in routes.items():
@@ -67,7 +67,7 @@ class Describer:
         ]
 
     def _of_text(self, word: str, word_facts: list[int], text: str, parts: list[str]) -> list[int]:
-        facts = min(map(self._lexicon.facts_of, parts))  # of the rarest part
+        facts = min(map(self.lexicon.facts_of, parts))  # of the rarest part
         return [
             facts[FREQUENCY],
             facts[IN_POSTS],

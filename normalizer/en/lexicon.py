@@ -1,9 +1,9 @@
 """What is known of words before any annotation: how common, how English and how name-like each is."""
 
 import functools
+import gzip
 import string
-from collections.abc import Callable
-from itertools import compress
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from normalizer.alphabet import BOUNDARY, ELLIPSIS, FOREIGN, SYMBOL
 from normalizer.bundle import Bundle, unpack
+from normalizer.en.index import WordIndex, hash_lines, hash_spans
 from normalizer.tokens import Indices, Tokens
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ STAND_INS = {
     "<foreign>": FOREIGN,
     "<other>": "",
 }
-UNKNOWN, NUMBER, EDGE, STOP, COMMA, EMOJI, MENTION, HASHTAG, OTHER_SCRIPT, OTHER = range(len(STAND_INS))
+UNKNOWN, NUMBER, EDGE, STOP, COMMA, _, MENTION, _, OTHER_SCRIPT, OTHER = range(len(STAND_INS))
 
 # Words are in order of frequency in posts. Past this id, none is common enough to matter as a neighbour.
 COMMON = 40_000
@@ -42,77 +43,69 @@ FACTS = (
     # Of the words that are used like this one, the share that are standard, names and interjections.
     *("like_standard", "like_name", "like_interjection"),
 )
-FREQUENCY, IN_POSTS, ABROAD, CAPITALIZED, SHOUTED, ENTRY, ENGLISH, *_, LIKE_INTERJECTION = range(len(FACTS))
+FREQUENCY, IN_POSTS, CAPITALIZED, ENTRY, ENGLISH, LIKE_INTERJECTION = map(
+    FACTS.index, ("frequency", "in_posts", "capitalized", "entry", "english", "like_interjection")
+)
 # The bits of ENTRY: how the dictionary lists a word.
 AS_WORD, AS_NAME = 1, 2
 
 _stand_in_by_initial = np.full(256, OTHER, np.intp)
 for _stand_in, _initials in enumerate(STAND_INS.values()):
     _stand_in_by_initial[list(_initials.encode())] = _stand_in
-_is_never_listed = np.isin(range(len(STAND_INS)), [MENTION, HASHTAG])
 
 
 class Lexicon:
-    """All but the common words is unpacked on first use, so that a short command does not wait for it."""
+    """Text is read through the index. The rest is unpacked on first use, which spares a short command."""
 
-    def __init__(self, lines: str, english: NDArray[np.int8], facts: Callable[[], NDArray[np.int8]]) -> None:
-        self._lines, self.english, self._read_facts = lines, english, facts
-        # Small enough to stay in the CPU's cache, which the table of all words is not.
-        self._common_ids = dict(zip(lines.split("\n", COMMON), range(COMMON), strict=False))
-
-    @classmethod
-    def load(cls, bundle: Bundle) -> "Lexicon":
-        facts = bundle.read("facts.npz")
-        english = bundle.arrays("english.npz")["english"]
-        return cls(bundle.read("words.txt").decode(), english, lambda: unpack(facts)["facts"].T)
+    def __init__(self, bundle: Bundle) -> None:
+        self.english: NDArray[np.int8] = bundle.arrays("english.npz")["english"]
+        self._index = WordIndex(bundle.arrays("index.npz"), len(self))
+        self._packed_words, self._packed_facts = bundle.read("words.txt.gz"), bundle.read("facts.npz")
 
     def __len__(self) -> int:
         return len(self.english)
 
-    @functools.cached_property
-    def words(self) -> tuple[str, ...]:
-        # The garbage collector stops walking a tuple of strings, but never a list.
-        return tuple(self._lines.split("\n"))
-
-    @functools.cached_property
-    def ids(self) -> dict[str, int]:
-        return dict(zip(self.words, range(len(self)), strict=True))
-
-    @functools.cached_property
-    def facts(self) -> NDArray[np.int8]:
-        """(words, FACTS)"""
-        return self._read_facts()
-
-    def id_of(self, word: str) -> int:
-        return self._common_ids.get(word) or self.ids.get(word, UNKNOWN)
-
     def identify(self, tokens: Tokens) -> Indices:
         """Each token's id."""
-        ids, words = _stand_in_by_initial.take(tokens.initials), tokens.folded.split()
-        stand_ins = ids.take(tokens.words)
-        found = np.fromiter(map(self._common_ids.get, words, stand_ins.tolist()), np.intp, len(words))
-        rare = ((found < len(STAND_INS)) > _is_never_listed.take(stand_ins)).nonzero()[0]
-        if len(rare):
-            rare_words = map(words.__getitem__, rare.tolist())
-            found[rare] = np.fromiter(map(self.ids.get, rare_words, stand_ins.take(rare).tolist()), np.intp)
-        ids[tokens.words] = found
+        hashes = hash_spans(tokens.folded.encode(), tokens.starts, tokens.ends)
+        return self._index.find(hashes, _stand_in_by_initial.take(tokens.initials))
+
+    def ids_of(self, words: Iterable[str]) -> list[int]:
+        hashes = hash_lines("".join(f"{word}\n" for word in words).encode())
+        ids: list[int] = self._index.find(hashes, np.array(UNKNOWN)).tolist()
         return ids
+
+    def id_of(self, word: str) -> int:
+        return self.standard.get(word) or self.ids_of([word])[0]
 
     def facts_of(self, word: str) -> list[int]:
         facts: list[int] = self.facts[self.id_of(word)].tolist()
         return facts
 
     @functools.cached_property
-    def standard(self) -> frozenset[str]:
-        """The words that a rule may write."""
-        return frozenset(self.where(self.facts[:, ENTRY] & AS_WORD > 0))
+    def facts(self) -> NDArray[np.int8]:
+        """(words, FACTS)"""
+        return np.ascontiguousarray(unpack(self._packed_facts)["facts"].T)
+
+    @functools.cached_property
+    def words(self) -> list[str]:
+        """Tens of megabytes, which only training needs."""
+        return self.where(np.ones(len(self), np.bool_))
+
+    @functools.cached_property
+    def standard(self) -> dict[str, int]:
+        """The words that a rule may write, commonest in posts first, with their ids."""
+        is_word = self.facts[:, ENTRY] & AS_WORD > 0
+        return dict(zip(self.where(is_word), is_word.nonzero()[0].tolist(), strict=True))
 
     @functools.cached_property
     def likeness(self) -> "Likeness":
         from normalizer.en.likeness import Likeness
 
-        is_word, frequency = self.facts[:, ENTRY] & AS_WORD > 0, self.facts[:, FREQUENCY]
-        return Likeness(lambda least: self.where(is_word & (frequency >= least)))
+        return Likeness(self.standard, self.facts[self.facts[:, ENTRY] & AS_WORD > 0, FREQUENCY])
 
     def where(self, chosen: NDArray[np.bool_]) -> list[str]:
-        return list(compress(self.words, chosen.tobytes()))
+        """Makes no string for the other words."""
+        lines = np.frombuffer(gzip.decompress(self._packed_words), np.uint8)
+        lengths = np.diff((lines == ord("\n")).nonzero()[0], prepend=-1)
+        return lines[chosen.repeat(lengths)].tobytes().decode().split()

@@ -1,11 +1,12 @@
 """Finds the standard words that a word resembles, by spelling or by sound."""
 
-import functools
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
+from itertools import compress
 
-from rapidfuzz import process
+import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz.distance import OSA, Levenshtein
 
 # Rarer words than these (as ten times the Zipf value) are seldom what a misspelling meant.
@@ -17,6 +18,10 @@ _SOUNDS = {"ph": "f", "ck": "k", "ght": "t", "wh": "w", "ng": "n", "x": "ks", "c
 _SOUNDS |= {"1": "n", "2": "t", "4": "fr", "8": "t"}
 _SOUND = re.compile("|".join(_SOUNDS))
 _SILENT = re.compile(r"(?<=.)[aeiouy'03]+|(.)(?=\1)")
+# A word's shape is its first character times this, plus its length.
+_LENGTHS = 64
+# By character code. Characters may share a bit, and the padding of a short word has none.
+_BITS = [1 << code % 32 if code else 0 for code in range(128)]
 
 
 def skeleton(word: str) -> str:
@@ -36,30 +41,35 @@ def changes(word: str, text: str) -> Iterator[str]:
 
 
 class Likeness:
-    def __init__(self, standard_words: Callable[[int], list[str]]) -> None:
-        """`standard_words` gives those of at least a frequency, commonest first."""
-        self._by_shape: dict[tuple[str, int], list[str]] = defaultdict(list)
-        for word in standard_words(MIN_NEAR_FREQUENCY):
-            self._by_shape[word[0], len(word)].append(word)
-        self._by_skeleton: dict[str, list[str]] = defaultdict(list)
-        for word in standard_words(MIN_SOUND_FREQUENCY):
-            self._by_skeleton[skeleton(word)].append(word)
-        self._shaped_like = functools.cache(self._of_about_shape)
+    def __init__(self, standard: Iterable[str], frequencies: NDArray[np.int8]) -> None:
+        """Of two words that are as alike, the earlier in `standard` is preferred."""
+        words = list(compress(standard, (frequencies >= MIN_NEAR_FREQUENCY).tobytes()))
+        codes = np.array(words, "S").view(np.uint8).reshape(len(words), -1)  # (words, longest)
+        shapes = codes[:, 0].astype(np.intp) * _LENGTHS + np.count_nonzero(codes, 1)
+        order = shapes.argsort(kind="stable")
+        self._by_shape = np.array(words, object)[order]
+        self._letters = np.bitwise_or.reduce(np.array(_BITS, np.uint32)[codes[order]], 1)
+        self._first_of_shape: list[int] = shapes[order].searchsorted(np.arange(128 * _LENGTHS)).tolist()
 
-    def _of_about_shape(self, initial: str, length: int) -> list[str]:
-        return [
-            word
-            for near in (length, length + 1, length - 1)
-            for word in self._by_shape.get((initial, near), ())
-        ]
+        words = list(compress(standard, (frequencies >= MIN_SOUND_FREQUENCY).tobytes()))
+        by_skeleton: dict[str, list[str]] = defaultdict(list)
+        for word, sounds in zip(words, skeleton("\n".join(words)).split("\n"), strict=True):
+            by_skeleton[sounds].append(word)
+        self._by_skeleton = {sounds: tuple(alike[:MAX_FOUND]) for sounds, alike in by_skeleton.items()}
 
     def near(self, word: str) -> list[str]:
-        """Words with the same first letter that are one slip away, or two for a long word."""
+        """Words of the same first letter and nearly the same length, one slip away or two if long."""
         if len(word) < 4 or word[0].isdigit() or word[-1].isdigit():
             return []
-        choices, slips = self._shaped_like(word[0], len(word)), 1 if len(word) < 8 else 2
-        found = process.extract(word, choices, scorer=OSA.distance, score_cutoff=slips, limit=MAX_FOUND)
-        return [text for text, _, _ in found]
+        slips, shape = 1 if len(word) < 8 else 2, ord(word[0]) * _LENGTHS + len(word)
+        shaped = slice(self._first_of_shape[shape - 1], self._first_of_shape[shape + 2])
+        # A slip takes away at most one letter and brings in at most one, which rules out nearly all.
+        letters = sum({_BITS[code] for code in word.encode()})
+        is_close = np.bitwise_count(self._letters[shaped] ^ letters) <= 2 * slips
+        found = [text for text in self._by_shape[shaped][is_close] if OSA.distance(word, text) <= slips]
+        # The nearest first; then those as long, longer and shorter.
+        found.sort(key=lambda text: (OSA.distance(word, text), (len(text) - len(word)) % 3))
+        return found[:MAX_FOUND]
 
     def sounding_like(self, word: str) -> list[str]:
-        return self._by_skeleton.get(skeleton(word), [])[:MAX_FOUND] if len(word) > 2 else []
+        return list(self._by_skeleton.get(skeleton(word), ())) if len(word) > 2 else []

@@ -3,9 +3,11 @@
 import re
 import string
 from collections.abc import Iterator, Mapping
+from itertools import chain
 
 import numpy as np
 
+from normalizer.en.context import is_english
 from normalizer.en.lexicon import AS_WORD, ENTRY, FREQUENCY, UNKNOWN, Lexicon
 from normalizer.model import Proposal
 from normalizer.tokens import Indices, Tokens
@@ -27,15 +29,22 @@ class Merger:
     def __init__(self, lexicon: Lexicon, pairs: Mapping[str, str]) -> None:
         self._lexicon, self._pairs = lexicon, pairs
         self._roles = np.zeros(len(lexicon), np.uint8)  # (words)
-        halves = [
-            (word, role) for pair in pairs for word, role in zip(pair.split(), (_BEGINS, _ENDS), strict=True)
-        ]
-        for word, role in halves + [(letter, _LETTER) for letter in string.ascii_lowercase]:
-            self._roles[lexicon.id_of(word)] = role
+        halves = (zip(pair.split(), (_BEGINS, _ENDS), strict=True) for pair in pairs)
+        roles = dict(chain(*halves)) | dict.fromkeys(string.ascii_lowercase, _LETTER)
+        self._roles[lexicon.ids_of(roles)] = list(roles.values())
         self._roles[UNKNOWN] = 0
 
-    def find(self, tokens: Tokens, ids: Indices) -> Iterator[Proposal]:
+    def find(self, tokens: Tokens, ids: Indices) -> list[Proposal]:
         """Letters that spell out no known word are proposed as they stand, with no confidence."""
+        if not (merges := list(self._in_any_language(tokens, ids))):
+            return merges
+        leans, boundaries = self._lexicon.english.take(ids), tokens.boundaries()
+        for first, last, _, _ in merges:
+            leans[first : last + 1] = 0  # single letters look foreign
+        in_english = is_english(np.add.reduceat(leans, boundaries, dtype=np.int32))  # (posts)
+        return [merge for merge in merges if in_english[boundaries.searchsorted(merge[0]) - 1]]
+
+    def _in_any_language(self, tokens: Tokens, ids: Indices) -> Iterator[Proposal]:
         for match in _PATTERN.finditer(self._roles.take(ids).tobytes()):
             first = match.start()
             # A wider gap parts two spelled-out words.

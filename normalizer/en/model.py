@@ -3,7 +3,6 @@
 import functools
 import gzip
 from collections import defaultdict
-from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,14 +14,14 @@ from normalizer.en import caution
 from normalizer.en.association import Association
 from normalizer.en.context import Context
 from normalizer.en.detector import Detector
-from normalizer.en.lexicon import ENTRY, OTHER, Lexicon
+from normalizer.en.lexicon import ENTRY, Lexicon
 from normalizer.en.merges import Merger
 from normalizer.en.network import Network, chances
 from normalizer.en.sites import FEATURES, SiteFinder, Sites
 from normalizer.en.table import Described, Shortlists
 from normalizer.errors import BundleError
 from normalizer.model import Evidence, Proposal
-from normalizer.tokens import Indices, Tokens
+from normalizer.tokens import Tokens
 
 if TYPE_CHECKING:
     from normalizer.en.description import Describer
@@ -35,7 +34,7 @@ class RankedModel:
     threshold = THRESHOLD
 
     def __init__(self, bundle: Bundle) -> None:
-        self._lexicon = lexicon = Lexicon.load(bundle)
+        self._lexicon = lexicon = Lexicon(bundle)
         self._pairs, self._change_odds = bundle.read("pairs.json.gz"), bundle.read("change_odds.json")
         shortlists = Shortlists(bundle.lines("shortlists.txt"), bundle.arrays("shortlists.npz"), len(lexicon))
         self._context = Context(lexicon, Association(bundle.arrays("association.npz")), shortlists)
@@ -57,39 +56,24 @@ class RankedModel:
         lists = Lists(orjson.loads(gzip.decompress(self._pairs)), mined={}, variants={})
         return Describer(self._lexicon, lists, orjson.loads(self._change_odds))
 
-    def _describe(self, word: str) -> Described:
-        return self._describer.describe(word)
+    def _describe(self, word: str, word_id: int) -> Described:
+        return self._describer.describe(word, word_id)
 
     def _chances(self, sites: Sites) -> NDArray[np.float64]:
         return _rounded(chances(self._ranker.scores(sites.features), sites.firsts, sites.owners))
-
-    def _in_english(self, tokens: Tokens, ids: Indices, places: Indices) -> NDArray[np.bool_]:
-        return self._context.is_english(self._context.survey(tokens, ids)[1])[tokens.post_of(places)]
-
-    def _merges(self, tokens: Tokens, ids: Indices) -> list[Proposal]:
-        if not (merges := list(self._merger.find(tokens, ids))):
-            return merges
-        others = ids.copy()  # single letters look foreign
-        for first, last, _, _ in merges:
-            others[first : last + 1] = OTHER
-        return list(
-            compress(merges, self._in_english(tokens, others, np.array([each[0] for each in merges])))
-        )
 
     def propose(self, tokens: Tokens, min_confidence: float) -> list[Proposal]:
         ids = self._lexicon.identify(tokens)
         chosen: dict[int, Proposal] = {}
         if sites := self._finder.find(tokens, ids):
             chance = self._chances(sites)
-            rows = caution.allowed(sites.features, (chance >= min_confidence).nonzero()[0])
-            rows = rows.take(chance.take(rows).argsort(kind="stable"))  # so that a site's best comes last
-            places = sites.tokens.take(sites.owners.take(rows))
-            at, texts = places.tolist(), sites.texts.take(rows).tolist()
-            chosen = dict(zip(at, zip(at, at, texts, chance.take(rows).tolist(), strict=True), strict=True))
-            for token in places[tokens.ends.take(places) - tokens.starts.take(places) == 1].tolist():
-                if caution.is_literal(tokens, token):
-                    chosen.pop(token, None)
-        for merge in self._merges(tokens, ids):
+            likely = (chance >= min_confidence).nonzero()[0]
+            for row in caution.allowed(sites.features, likely):
+                token, confidence = sites.tokens.item(sites.owners.item(row)), chance.item(row)
+                is_best = token not in chosen or confidence >= chosen[token][3]
+                if is_best and not caution.is_literal(tokens, token):
+                    chosen[token] = token, token, sites.texts.item(row), confidence
+        for merge in self._merger.find(tokens, ids):
             first, last, _, confidence = merge
             for token in range(first, last + 1):
                 chosen.pop(token, None)
@@ -106,15 +90,16 @@ class RankedModel:
             )
             for confidence, token, text in sorted(rows, reverse=True):
                 candidates[token].append((text, confidence))
-        scores = _rounded(0.5 + np.tanh(self._detector.scores(ids, tokens.words) / 2) / 2).tolist()
+        words = tokens.words()
+        scores = _rounded(0.5 + np.tanh(self._detector.scores(ids, words) / 2) / 2).tolist()
         return {
             token: Evidence(score, candidates[token])
-            for token, score in zip(tokens.words.tolist(), scores, strict=True)
+            for token, score in zip(words.tolist(), scores, strict=True)
         }
 
     def outside_dictionary(self, tokens: Tokens) -> list[int]:
-        ids, words = self._lexicon.identify(tokens), tokens.words
-        in_english = self._in_english(tokens, ids, words)
+        ids, words = self._lexicon.identify(tokens), tokens.words()
+        in_english = self._context.survey(tokens, ids).in_english(words)
         found: list[int] = words[in_english & (self._lexicon.facts[ids[words], ENTRY] == 0)].tolist()
         return found
 

@@ -36,7 +36,7 @@ class SiteFinder:
         context: Context,
         detector: Detector,
         shortlists: Shortlists,
-        describe: Callable[[str], Described],
+        describe: Callable[[str, int], Described],
     ) -> None:
         self._context, self._detector, self._shortlists = context, detector, shortlists
         self._describe = functools.lru_cache(CACHED_WORDS)(describe)
@@ -47,47 +47,50 @@ class SiteFinder:
         sites = self._may_change.take(ids).nonzero()[0]
         if not len(sites):
             return None
-        traits, sums = self._context.survey(tokens, ids)
-        sites = sites[self._context.is_english(sums).take(tokens.post_of(sites))]
-        sites, counts, rows = self._candidates(tokens, ids, sites)
-        if not len(sites):
+        survey = self._context.survey(tokens, ids)
+        sites = sites[survey.in_english(sites)]
+        is_listed = ids.take(sites) > NUMBER
+        listed = sites[is_listed]
+        unlisted = self._describe_unlisted(tokens, sites[~is_listed]) if len(listed) < len(sites) else {}
+        if not (len(listed) or unlisted):
             return None
 
+        sites, counts, rows = self._candidates(ids, listed, unlisted)
         owners = np.arange(len(sites)).repeat(counts)
         row_sites = sites.take(owners)
         pieces: list[NDArray[np.generic]] = [
             rows.features,
             self._detector.scores(ids, row_sites)[:, None],
-            *self._context.of_sites(traits, sums.take(tokens.post_of(row_sites), 0), row_sites),
+            *survey.of_sites(row_sites),
             *self._context.of_rows(ids, row_sites, rows),
         ]
         return Sites(
             sites, counts.cumsum() - counts, owners, rows.texts, np.concatenate(pieces, 1, dtype=np.float32)
         )
 
-    def _candidates(self, tokens: Tokens, ids: Indices, sites: Indices) -> tuple[Indices, Indices, Rows]:
-        """The sites that have candidates, how many each has, and their rows."""
-        is_listed = ids.take(sites) > NUMBER
-        listed = sites[is_listed]
+    def _candidates(
+        self, ids: Indices, listed: Indices, unlisted: dict[int, Described]
+    ) -> tuple[Indices, Indices, Rows]:
+        """All the sites, how many candidates each has, and their rows."""
         words = ids.take(listed)
         counts = self._shortlists.counts.take(words).astype(np.intp)
         rows = self._shortlists.rows[spans(self._shortlists.firsts.take(words), counts)]
-        if len(listed) == len(sites) or not (new := self._describe_unlisted(tokens, sites[~is_listed])):
+        if not unlisted:
             return listed, counts, rows
-        new_counts = [len(word.texts) for word in new.values()]
         return (
-            np.concatenate([listed, list(new)]),
-            np.concatenate([counts, new_counts]),
-            rows + Rows.of(new.values()),
+            np.concatenate([listed, list(unlisted)]),
+            np.concatenate([counts, [len(word.texts) for word in unlisted.values()]]),
+            rows + Rows.of(unlisted.values()),
         )
 
     def _describe_unlisted(self, tokens: Tokens, sites: Indices) -> dict[int, Described]:
-        described = {}
+        """By site, for those that have candidates."""
+        described, text, folded = {}, tokens.text, tokens.folded
         starts, ends = tokens.starts.take(sites).tolist(), tokens.ends.take(sites).tolist()
         for site, start, end in zip(sites.tolist(), starts, ends, strict=True):
-            word = tokens.folded[start:end]
+            word = folded[start:end]
             # A word that no list has is a name if it has capitals, unless it is stretched.
-            may_be_noisy = (tokens.text[start:end].islower() or STRETCH.search(word)) and is_plain(word)
-            if may_be_noisy and (candidates := self._describe(word)).texts:
+            may_be_noisy = is_plain(word) and (text[start:end].islower() or STRETCH.search(word))
+            if may_be_noisy and (candidates := self._describe(word, UNKNOWN)).texts:
                 described[site] = candidates
         return described

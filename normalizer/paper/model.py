@@ -15,17 +15,17 @@ from normalizer.tokens import TITLE, Tokens, is_plain
 
 
 def detector_features(
-    tokens: Tokens, post: range, tags: Sequence[str], vocabulary: Vocabulary
+    keys: Sequence[str], cases: Sequence[int], tags: Sequence[str], vocabulary: Vocabulary
 ) -> list[list[str]]:
     """All twelve groups of section 3.1: local context (1), part of speech (3), and those of the word."""
-    words = ["<s>", *map(tokens.key, post), "</s>"]
+    words = ["<s>", *keys, "</s>"]
     features = []
-    for place, (token, tag) in enumerate(zip(post, tags, strict=True)):
+    for place, (case, tag) in enumerate(zip(cases, tags, strict=True)):
         left, word, right = words[place : place + 3]
         own = word_features(word, vocabulary)
         listed = word in vocabulary.abbreviations
         context = [f"left={left}", f"right={right}", f"tag={tag}", f"word+tag={word}+{tag}"]
-        kind = [f"{own[1]}+{tag}", f"{own[1]}+{tokens.cases[token] == TITLE}", f"listed={listed}+{own[1]}"]
+        kind = [f"{own[1]}+{tag}", f"{own[1]}+{case == TITLE}", f"listed={listed}+{own[1]}"]
         features.append(own + affix_features(word) + context + kind)
     return features
 
@@ -56,15 +56,18 @@ class PaperModel:
         }
 
     def outside_dictionary(self, tokens: Tokens) -> list[int]:
-        return [token for token in tokens.words.tolist() if tokens.key(token) not in self._vocabulary.words]
+        return [token for token in tokens.words().tolist() if tokens.key(token) not in self._vocabulary.words]
 
     def _detect(self, tokens: Tokens) -> Iterator[tuple[int, str, float]]:
         """Each word's token, part of speech and probability of being noisy."""
-        words = set(tokens.words.tolist())
+        words, cases = set(tokens.words().tolist()), tokens.cases().tolist()
         for post in filter(None, tokens.posts()):
             with self._tagging:
                 tags = self._pos.tag([tokens.original(token) for token in post])
-                self._detector.set(detector_features(tokens, post, tags, self._vocabulary))
+                keys = list(map(tokens.key, post))
+                self._detector.set(
+                    detector_features(keys, cases[post.start : post.stop], tags, self._vocabulary)
+                )
                 scores = [round(self._detector.marginal(NOISY, place), 3) for place in range(len(post))]
             yield from (each for each in zip(post, tags, scores, strict=True) if each[0] in words)
 

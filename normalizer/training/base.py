@@ -11,11 +11,11 @@ from normalizer.bundle import Bundle, pack
 from normalizer.en.association import Association
 from normalizer.en.candidates import Lists, Pairs
 from normalizer.en.description import Describer
-from normalizer.en.lexicon import ENGLISH, Lexicon
+from normalizer.en.lexicon import Lexicon
 from normalizer.paper.pos import PosTagger
 from normalizer.training import paper
 from normalizer.training.association import count_association
-from normalizer.training.lexicon import build_lexicon
+from normalizer.training.lexicon import build_lexicon, lexicon_files
 from normalizer.training.mining import learn_change_odds, mine_pairs
 from normalizer.training.sources import PublicData
 
@@ -35,15 +35,12 @@ def zipped_json(content: Mapping[str, object]) -> bytes:
 
 def build_base(data: PublicData, dictionary: list[str]) -> Bundle:
     posts, clusters = split_tweets(data)[0], data.clusters()
-    words, facts = build_lexicon(posts, dictionary, clusters, data.tagged())
-    lexicon = Lexicon("\n".join(words), facts[:, ENGLISH], lambda: facts)
+    files = lexicon_files(*build_lexicon(posts, dictionary, clusters, data.tagged()))
+    lexicon = Lexicon(Bundle.of("en", files))
     mined = mine_pairs(lexicon, clusters, data.variant_pairs())
     tagging = paper.build_base(data, dictionary)
     tagger = PosTagger(tagging.read("pos.crfsuite"), frozenset(tagging.lines("vocabulary.txt")))
-    files = {
-        "words.txt": "\n".join(words).encode(),
-        "english.npz": pack({"english": lexicon.english}),
-        "facts.npz": pack({"facts": facts.T.copy()}, compress=True),
+    files |= {
         "association.npz": pack(count_association(posts, lexicon, tagger)),
         "mined.json.gz": zipped_json(mined),
         "change_odds.json": orjson.dumps(learn_change_odds(lexicon, mined)),
@@ -53,7 +50,7 @@ def build_base(data: PublicData, dictionary: list[str]) -> Bundle:
 
 class Base:
     def __init__(self, bundle: Bundle) -> None:
-        self.lexicon = Lexicon.load(bundle)
+        self.lexicon = Lexicon(bundle)
         self.association = Association(bundle.arrays("association.npz"))
         self.variants = wordlists.variants()
         self._mined = orjson.loads(gzip.decompress(bundle.read("mined.json.gz")))

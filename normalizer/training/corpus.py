@@ -94,7 +94,7 @@ def aligned(examples: Sequence[Example]) -> tuple[Tokens, dict[int, str]]:
     }
     starts, ends = tokens.starts.tolist(), tokens.ends.tolist()
     gold_by_token = {}
-    for token in tokens.words.tolist():
+    for token in tokens.words().tolist():
         if (span := (starts[token], ends[token])) in gold_by_span:
             gold = gold_by_span[span]
             gold_by_token[token] = tokens.key(token) if gold is None else gold

@@ -150,7 +150,7 @@ def train(examples: Sequence[Example], bundle: Bundle, data: PublicData | None) 
         "merges.json": orjson.dumps(_merges(examples)),
         "detector.npz": pack(compiled.detector),
         "shortlists.txt": "\n".join(compiled.texts).encode(),
-        "shortlists.npz": pack(compiled.shortlists),
+        "shortlists.npz": pack(compiled.shortlists, compress=True),
         "prior.npz": pack(lessons.prior),
         "ranker.npz": pack(ranker),
     }

@@ -1,5 +1,6 @@
 """Builds the lexicon of `en` from a dictionary, word frequencies and unannotated posts."""
 
+import gzip
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from normalizer import wordlists
+from normalizer.bundle import pack
 from normalizer.en.lexicon import AS_NAME, AS_WORD, ENGLISH, FACTS, OTHER_SCRIPT, STAND_INS, UNKNOWN
 from normalizer.errors import CorpusError
 from normalizer.paper.pos import INTERJECTION, PROPER_NOUN
 from normalizer.tokens import LOWER, TITLE, UPPER, tokenize
+from normalizer.training.index import build_index
 from normalizer.training.mining import Clusters
 from normalizer.training.progress import progress
 from normalizer.training.sources import Tagged, common_words
@@ -53,13 +56,13 @@ class Usage:
 
     def __init__(self, posts: Sequence[str]) -> None:
         tokens = tokenize(posts)
-        keys, cases = tokens.folded.split(), tokens.cases.tolist()
+        keys, cases = tokens.folded.split(), tokens.cases().tolist()
         self.counts = Counter(key for key in keys if key[0] not in "@#")
         self.total = len(keys)
         # Only after a word in lower case does a capital say something about the word itself.
         after_lower = np.roll((tokens.initials >= ord("a")) & (tokens.initials <= ord("z")), 1).tolist()
         self.cased: dict[str, Counter[int]] = defaultdict(Counter)
-        for token, key in zip(tokens.words.tolist(), keys, strict=True):
+        for token, key in zip(tokens.words().tolist(), keys, strict=True):
             if after_lower[token]:
                 self.cased[key][cases[token]] += 1
 
@@ -146,3 +149,12 @@ def build_lexicon(
     table[len(STAND_INS) :] = np.round([facts(word) for word in progress(words, "lexicon")])
     table[[UNKNOWN, OTHER_SCRIPT], ENGLISH] = UNLISTED_LEANS
     return [*STAND_INS, *words], table
+
+
+def lexicon_files(words: Sequence[str], facts: NDArray[np.int8]) -> dict[str, bytes]:
+    return {
+        "words.txt.gz": gzip.compress("".join(f"{word}\n" for word in words).encode(), mtime=0),
+        "index.npz": pack(build_index(words[len(STAND_INS) :], len(STAND_INS))),
+        "english.npz": pack({"english": facts[:, ENGLISH]}),
+        "facts.npz": pack({"facts": facts.T.copy()}, compress=True),
+    }

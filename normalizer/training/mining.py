@@ -55,11 +55,12 @@ def _kinship(path: str, other: str) -> float:
 
 def mine_pairs(lexicon: Lexicon, clusters: Clusters, variants: list[tuple[str, str]]) -> Mined:
     counts = {word: count for word, (_, count) in clusters.items()}
+    listed = frozenset(lexicon.words)
     members: dict[str, list[str]] = defaultdict(list)
     for word in sorted(clusters, key=lambda word: (-counts[word], word)):
-        if is_plain(word) and word in lexicon.ids:
+        if is_plain(word) and word in listed:
             members[clusters[word][0]].append(word)
-    taught = {(word, text) for word, text in variants if word in lexicon.ids and text in lexicon.standard}
+    taught = {(word, text) for word, text in variants if word in listed and text in lexicon.standard}
     tied = taught | {
         pair for words in progress(members.values(), "mining") for pair in _within_cluster(words, counts)
     }

@@ -70,7 +70,7 @@ class Noise:
             return (name, name) if looks_like_one and self._happens(NAME_RATE) else None
         if word not in self._lexicon.standard:
             return None
-        if self._lexicon.ids[word] > GRAMMAR_WORDS and word.isalpha() and self._happens(DECOY_RATE):
+        if self._lexicon.standard[word] > GRAMMAR_WORDS and word.isalpha() and self._happens(DECOY_RATE):
             decoy = self._pick(self._decoys)
             return (decoy, decoy) if decoy not in self._forms.get(word, ()) else None
         if len(word) > 3 and word.isalpha() and self._happens(SLIP_RATE):
@@ -122,6 +122,6 @@ def synthetic(
     tokens = tokenize([post for post, _ in spoiled])
     offsets = zip(spoiled, tokens.offsets, strict=False)
     meant = {offset + start: text for (_, gold), offset in offsets for start, text in gold.items()}
-    starts, clean_from = tokens.starts.tolist(), int(tokens.boundaries[first_clean])
-    labelled = (token for token in tokens.words.tolist() if token > clean_from or starts[token] in meant)
+    starts, clean_from = tokens.starts.tolist(), int(tokens.boundaries()[first_clean])
+    labelled = (token for token in tokens.words().tolist() if token > clean_from or starts[token] in meant)
     return tokens, {token: meant.get(starts[token]) or tokens.key(token) for token in labelled}

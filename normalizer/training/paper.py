@@ -42,12 +42,14 @@ def _sequences(examples: Sequence[Example], words: frozenset[str], tagger: PosTa
     for others, own in progress(folds(examples, FOLDS), "detector", FOLDS):
         vocabulary = Vocabulary(words, _abbreviations(others))
         tokens, gold = aligned(own)
+        cases = tokens.cases().tolist()
         for post in filter(None, tokens.posts()):
             tags = tagger.tag([tokens.original(token) for token in post])
             labels = [
                 NOISY if token in gold and gold[token] != tokens.key(token) else CLEAN for token in post
             ]
-            yield detector_features(tokens, post, tags, vocabulary), labels
+            keys = list(map(tokens.key, post))
+            yield detector_features(keys, cases[post.start : post.stop], tags, vocabulary), labels
 
 
 def train(examples: Sequence[Example], base: Bundle) -> Bundle:

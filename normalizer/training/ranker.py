@@ -40,7 +40,8 @@ def outcomes_of(tokens: Tokens, gold: Mapping[int, str]) -> Outcomes:
 
 def word_choices(outcomes: Outcomes, describer: Describer) -> Choices:
     """A choice for each distinct word, without its contexts."""
-    described = {word: found for word in outcomes if (found := describer.describe(word)).texts}
+    words = zip(outcomes, describer.lexicon.ids_of(outcomes), strict=True)
+    described = {word: found for word, word_id in words if (found := describer.describe(word, word_id)).texts}
     seen = {word: sum(outcomes[word].values()) for word in described}
     shares = [
         outcomes[word].get(text, 0) / seen[word] for word in described for text in described[word].texts
@@ -63,7 +64,7 @@ class Compiled:
         self.detector = compile_detector(detector, lexicon, word_ids)
         listed = progress([word_id for word_id in word_ids if word_id >= len(STAND_INS)], "candidates")
         described = {
-            each: found for each in listed if (found := describer.describe(lexicon.words[each])).texts
+            each: found for each in listed if (found := describer.describe(lexicon.words[each], each)).texts
         }
 
         rows = Rows.of(described.values())

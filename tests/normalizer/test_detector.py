@@ -13,7 +13,7 @@ from normalizer.training.sources import PublicData
 
 
 def test_marginals_equal_those_of_crfsuite(data):
-    examples, lexicon = PublicData(data).annotated(), Lexicon.load(Bundle.load("en"))
+    examples, lexicon = PublicData(data).annotated(), Lexicon(Bundle.load("en"))
     model = train_detector(examples[300:], lexicon)
     tokens = tokenize([example.text for example in examples[:300]] + ["u", "", "u r"])
     ids = lexicon.identify(tokens)

@@ -5,7 +5,7 @@ from normalizer.tokens import LOWER, MIXED, TITLE, UPPER, is_plain, tokenize
 
 def editable(text):
     tokens = tokenize([text])
-    return [tokens.original(token) for token in tokens.words if is_plain(tokens.key(token))]
+    return [tokens.original(token) for token in tokens.words() if is_plain(tokens.key(token))]
 
 
 @pytest.mark.parametrize(
@@ -39,10 +39,10 @@ def test_the_word_at_which_a_post_was_cut_is_not_editable():
 
 def test_cases():
     tokens = tokenize(["thx Thx THX tHX U"])
-    assert tokens.cases[tokens.words].tolist() == [LOWER, TITLE, UPPER, MIXED, TITLE]
+    assert tokens.cases()[tokens.words()].tolist() == [LOWER, TITLE, UPPER, MIXED, TITLE]
 
 
 def test_posts_do_not_run_into_each_other():
-    tokens = tokenize(["a http://x", "", "b\0c"])
+    tokens = tokenize(["a http://x", "", "b\1c\0"])
     originals = [[tokens.original(token) for token in post] for post in tokens.posts()]
-    assert originals == [["a", "http://x"], [], ["b", "\0", "c"]]
+    assert originals == [["a", "http://x"], [], ["b", "\1", "c", "\0"]]
