@@ -3,8 +3,10 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate, islice
+from itertools import accumulate, compress, count, islice
+from numbers import Real
 from pathlib import Path
+from typing import TypeVar
 
 from normalizer.bundle import Bundle
 from normalizer.casing import follow_case, with_elision
@@ -15,6 +17,8 @@ from normalizer.naming import rule_of
 from normalizer.policy import Policy, plain
 from normalizer.results import Candidate, Edit, Explanation, Result, apply_edits
 from normalizer.tokens import Tokens, is_plain, tokenize
+
+T = TypeVar("T")
 
 DEFAULT_MODEL = "en"
 
@@ -44,8 +48,8 @@ class Normalizer:
         as_annotated: bool = False,
         preload: bool = True,
     ) -> None:
-        if min_confidence is not None and not 0 <= min_confidence <= 1:
-            raise OptionError(f"The minimum confidence is a number from 0 to 1, not {min_confidence}.")
+        if min_confidence is not None and not (isinstance(min_confidence, Real) and 0 <= min_confidence <= 1):
+            raise OptionError(f"The minimum confidence is a number from 0 to 1, not {min_confidence!r}.")
         self._policy = Policy(disable, keep, replacements or {}, guarded=not as_annotated)
         bundle = model if isinstance(model, Bundle) else Bundle.load(model)
         self._model = load_model(bundle)
@@ -59,32 +63,36 @@ class Normalizer:
         self.normalize("thx for the unlistedwordd")
 
     def normalize(self, text: str, lang: str | None = None) -> Result:
-        return self.normalize_batch([text], None if lang is None else [lang])[0]
+        return self.changes([text], None if lang is None else [lang])[0] or Result(text, text)
 
     def normalize_batch(
         self, texts: Iterable[str], langs: Iterable[str | None] | None = None
     ) -> list[Result]:
         """One result for each text. A post whose tag in `langs` names another language is left as it is."""
-        if isinstance(texts, str) or isinstance(langs, str):
-            raise TypeError(
-                "normalize_batch() takes many texts, and a tag for each. Use normalize() for one."
-            )
-        english = list(texts)
-        results = list(map(Result, english, english))
+        texts = list(_many(texts))
+        found = self.changes(texts, langs)
+        return [result or Result(text, text) for text, result in zip(texts, found, strict=True)]
+
+    def changes(self, texts: Iterable[str], langs: Iterable[str | None] | None = None) -> list[Result | None]:
+        """As `normalize_batch`, but quicker for giving None where the status is "unchanged"."""
+        english = list(_many(texts))
+        results: list[Result | None] = [None] * len(english)
         if langs is not None:
-            for post, (result, lang) in enumerate(zip(results, langs, strict=True)):
-                if lang != "en" and is_other_language(lang):
-                    result.status, english[post] = "other_language", ""
+            if len(tags := list(_many(langs))) != len(english):
+                raise ValueError(f"There are {len(english)} texts and {len(tags)} language tags.")
+            others = set(filter(is_other_language, set(tags)))
+            for post in compress(count(), map(others.__contains__, tags)) if others else ():
+                results[post], english[post] = Result(english[post], english[post], (), "other_language"), ""
 
         for first in range(0, len(english), SLICE):
             for post, edits in self._edits(english[first : first + SLICE]).items():
-                result = results[first + post]
-                result.normalized = apply_edits(result.text, edits)
-                result.edits, result.status = tuple(edits), "normalized"
+                text = english[first + post]
+                results[first + post] = Result(text, apply_edits(text, edits), tuple(edits), "normalized")
         return results
 
     def normalize_tokens(self, tokens: Sequence[str]) -> list[str]:
         """One output for each token of a post; "" for a token that was merged into the one before."""
+        tokens = list(_many(tokens))
         return edit_tokens(tokens, self.normalize(" ".join(tokens)).edits)
 
     def explain(self, text: str) -> list[Explanation]:
@@ -94,7 +102,7 @@ class Normalizer:
     def unknown_words(self, texts: Iterable[str]) -> Counter[str]:
         """How often each lower-case word outside the dictionary was left alone in an English post."""
         counts: Counter[str] = Counter()
-        remaining = iter(texts)
+        remaining = iter(_many(texts))
         while posts := list(islice(remaining, SLICE)):
             tokens = tokenize(posts)
             edited = {
@@ -148,11 +156,13 @@ class Normalizer:
 
     def _explanations(self, tokens: Tokens, edits: Sequence[Edit]) -> Iterator[Explanation]:
         edit_at = {place: edit for edit in edits for place in range(edit.start, edit.end)}
-        for token, (score, scored) in self._model.evidence(tokens).items():
+        for token, (score, scored, in_english) in self._model.evidence(tokens).items():
             word, start = tokens.original(token), int(tokens.starts[token]) - tokens.offsets[0]
             candidates = [Candidate(text, rule_of(plain(word), text), chance) for text, chance in scored]
             if edit := edit_at.get(start):
                 decision = "replaced"
+            elif not in_english:
+                decision = "the post reads as another language"
             elif not candidates:
                 decision = "no candidate"
             elif candidates[0].confidence < self.min_confidence:
@@ -161,6 +171,12 @@ class Normalizer:
                 verdict = self._policy.review(word, candidates[0].text)
                 decision = verdict if isinstance(verdict, str) else "left in this context"
             yield Explanation(start, word, score, tuple(candidates), edit, decision)
+
+
+def _many(values: Iterable[T]) -> Iterable[T]:
+    if isinstance(values, str):
+        raise TypeError("Expected a list of strings, and got one string. For one post, use normalize().")
+    return values
 
 
 def edit_tokens(tokens: Sequence[str], edits: Sequence[Edit]) -> list[str]:

@@ -15,6 +15,7 @@ class Evidence(NamedTuple):
 
     score: float
     candidates: Sequence[tuple[str, float]]
+    in_english: bool = True
 
 
 class Model(Protocol):

@@ -9,6 +9,8 @@ def rule_of(word: str, replacement: str) -> str:
     if " " in word:
         return "merge"
     spellings = [word, *unstretched(word)]
+    if _is_american_for(word, replacement):  # cancelled, which would pass for stretched
+        return "american"
     if replacement in spellings:
         is_misspelled = not STRETCH.search(word) and _listed_rule(word, replacement) == "spelling"
         return "spelling" if is_misspelled else "elongation"
@@ -39,9 +41,13 @@ def _rule_by_form(word: str, replacement: str) -> str | None:
         return "split"
     if replacement.endswith("ing") and CLIPPED_ING.sub("ing", word) == replacement:
         return "participle"
-    if americanized(word) == replacement:
+    if _is_american_for(word, replacement):
         return "american"
     return None
+
+
+def _is_american_for(word: str, replacement: str) -> bool:
+    return wordlists.british().get(word) == replacement or americanized(word) == replacement
 
 
 def _listed_rule(word: str, replacement: str) -> str | None:

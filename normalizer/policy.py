@@ -20,20 +20,27 @@ def plain(original: str) -> str:
     return " ".join(original.split()).lower().translate(_APOSTROPHES)
 
 
-def _listed(values: Iterable[str]) -> list[str]:
-    return [values] if isinstance(values, str) else list(values)
+def _listed(values: Iterable[str], option: str) -> list[str]:
+    listed = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    if wrong := [value for value in listed if not isinstance(value, str)]:
+        raise OptionError(f"`{option}` takes words, as strings, not {wrong[0]!r}.")
+    return listed
 
 
 class Policy:
     def __init__(
         self, disable: Iterable[str], keep: Iterable[str], replacements: Mapping[str, str], guarded: bool
     ) -> None:
-        self._disabled = frozenset(_listed(disable))
+        self._disabled = frozenset(_listed(disable, "disable"))
         if unknown := sorted(self._disabled.difference(RULES)):
             raise OptionError(f"There is no rule {unknown[0]!r}. The rules are: {', '.join(RULES)}.")
-        self._kept = frozenset(plain(word).strip("'") for word in _listed(keep))
+        self._kept = frozenset(plain(word).strip("'") for word in _listed(keep, "keep"))
         self._guarded = guarded
-        self._custom = {plain(word): text for word, text in replacements.items()}
+        if not isinstance(replacements, Mapping):
+            raise OptionError(
+                "`replacements` takes a dict from word to text. For a file, use read_replacements()."
+            )
+        self._custom = {plain(word): replacements[word] for word in _listed(replacements, "replacements")}
         self._custom_keys = frozenset(map(self._custom_key, self._custom))
         if "custom" in self._disabled:
             self._custom.clear()

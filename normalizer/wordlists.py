@@ -49,6 +49,11 @@ def variants() -> dict[str, str]:
 
 
 @functools.cache
+def british() -> dict[str, str]:
+    return {row[0]: row[1] for row in rows("british.tsv")}
+
+
+@functools.cache
 def slurs() -> frozenset[str]:
     return frozenset(word for (word,) in rows("slurs.txt"))
 

@@ -56,8 +56,10 @@ class Row(NamedTuple):
     post_word: float
     pair_fit_text_left: float
     pair_fit_text_right: float
+    pair_fit_word_right: float
     class_fit_text_left: float
     class_fit_text_right: float
+    class_fit_word_right: float
 
 
 _COLUMNS = np.array([FEATURES.index(name) for name in Row._fields])
@@ -72,6 +74,11 @@ def _is_name(row: Row) -> bool:
     if row.length == 1:  # Guns N Roses
         is_initial = row.own_title and row.left_word and row.right_title
         return bool(is_initial) and row.post_title < MAX_TITLE_SHARE and _is_quiet(row)
+    # However like slang it is, if posts pair it with the next word, and grammar does not explain that.
+    is_known_pair = row.pair_fit_word_right > max(row.class_fit_word_right, 0) + 1
+    begins_name = row.right_title and is_known_pair and row.pair_fit_text_right <= 0 and not row.acronym
+    if row.own_title and begins_name and row.post_title < MAX_TITLE_SHARE:
+        return True  # Lil Wayne
     if row.slang_sure or not (row.own_title and (row.left_word or row.right_title)):
         return False
     in_a_pair = row.left_title or row.right_title

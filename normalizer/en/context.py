@@ -13,6 +13,8 @@ from normalizer.tokens import TITLE, UPPER, Indices, Tokens
 
 # A post whose tokens sum to less "english" than this is in another language, and is left alone.
 FOREIGN_BELOW = -55
+# This many words that no list has, if they are this share of a post, are codes or another language.
+MIN_CROWD, CROWD_SHARE = 5, 0.4
 
 # A capitalized word may be a name, so "plain_noisiness" leaves it out.
 TRAITS = ("english", "noisiness", "plain_noisiness", "title", "upper", "word", "break", "mention")
@@ -54,6 +56,13 @@ class Survey(NamedTuple):
 
     def in_english(self, places: Indices) -> NDArray[np.bool_]:
         return is_english(self.sums[:, _ENGLISH]).take(self.ends.searchsorted(places))
+
+    def crowd_their_posts(self, places: Indices) -> NDArray[np.bool_]:
+        """For each of these words, whether they are so many in its post that it is hardly English."""
+        posts = self.ends.searchsorted(places)
+        crowds = np.bincount(posts).take(posts)
+        least: NDArray[np.float64] = np.maximum(MIN_CROWD, CROWD_SHARE * self.sums[posts, _WORD])
+        return crowds >= least
 
     def of_sites(self, sites: Indices) -> list[NDArray[np.generic]]:
         """The SITE_FEATURES, in pieces."""

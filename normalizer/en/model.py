@@ -92,9 +92,10 @@ class RankedModel:
                 candidates[token].append((text, confidence))
         words = tokens.words()
         scores = _rounded(0.5 + np.tanh(self._detector.scores(ids, words) / 2) / 2).tolist()
+        in_english = self._context.survey(tokens, ids).in_english(words).tolist()
         return {
-            token: Evidence(score, candidates[token])
-            for token, score in zip(words.tolist(), scores, strict=True)
+            token: Evidence(score, candidates[token], is_english)
+            for token, score, is_english in zip(words.tolist(), scores, in_english, strict=True)
         }
 
     def outside_dictionary(self, tokens: Tokens) -> list[int]:

@@ -3,12 +3,13 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from normalizer.en import table
-from normalizer.en.context import FIT_FEATURES, SITE_FEATURES, Context
+from normalizer.en.context import FIT_FEATURES, MIN_CROWD, SITE_FEATURES, Context, Survey
 from normalizer.en.detector import Detector
 from normalizer.en.lexicon import NUMBER, UNKNOWN
 from normalizer.en.network import Floats
@@ -51,7 +52,7 @@ class SiteFinder:
         sites = sites[survey.in_english(sites)]
         is_listed = ids.take(sites) > NUMBER
         listed = sites[is_listed]
-        unlisted = self._describe_unlisted(tokens, sites[~is_listed]) if len(listed) < len(sites) else {}
+        unlisted = self._unlisted(tokens, survey, sites[~is_listed]) if len(listed) < len(sites) else {}
         if not (len(listed) or unlisted):
             return None
 
@@ -83,14 +84,19 @@ class SiteFinder:
             rows + Rows.of(unlisted.values()),
         )
 
-    def _describe_unlisted(self, tokens: Tokens, sites: Indices) -> dict[int, Described]:
+    def _unlisted(self, tokens: Tokens, survey: Survey, sites: Indices) -> dict[int, Described]:
         """By site, for those that have candidates."""
-        described, text, folded = {}, tokens.text, tokens.folded
+        stretched, others, text, folded = {}, {}, tokens.text, tokens.folded
         starts, ends = tokens.starts.take(sites).tolist(), tokens.ends.take(sites).tolist()
         for site, start, end in zip(sites.tolist(), starts, ends, strict=True):
-            word = folded[start:end]
-            # A word that no list has is a name if it has capitals, unless it is stretched.
-            may_be_noisy = is_plain(word) and (text[start:end].islower() or STRETCH.search(word))
-            if may_be_noisy and (candidates := self._describe(word, UNKNOWN)).texts:
-                described[site] = candidates
-        return described
+            if is_plain(word := folded[start:end]):
+                if STRETCH.search(word):
+                    stretched[site] = word
+                elif text[start:end].islower():  # with capitals, it is a name
+                    others[site] = word
+        if len(others) >= MIN_CROWD:
+            others = dict(compress(others.items(), ~survey.crowd_their_posts(np.array(list(others)))))
+        described = (
+            (site, self._describe(word, UNKNOWN)) for site, word in sorted((stretched | others).items())
+        )
+        return {site: candidates for site, candidates in described if candidates.texts}

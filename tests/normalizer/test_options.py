@@ -79,9 +79,10 @@ def test_another_language_passes_unchanged(en, tag):
     assert english.status == "normalized"
 
 
-def test_one_text_is_not_taken_for_a_batch_of_letters(en):
+@pytest.mark.parametrize("method", ["normalize_batch", "normalize_tokens", "unknown_words"])
+def test_one_text_is_not_taken_for_a_batch_of_letters(en, method):
     with pytest.raises(TypeError, match="normalize"):
-        en.normalize_batch("u r gr8")
+        getattr(en, method)("u r gr8")
 
 
 @pytest.mark.parametrize(
@@ -143,3 +144,36 @@ def test_explain_gives_each_words_score_candidates_and_decision(command):
 def test_unknown_words_are_those_left_alone_that_are_no_names(en):
     posts = ["the zorblat is gr8", "we all love the zorblat at Vexmoor", "het zorblat is niet van mij hoor"]
     assert en.unknown_words(posts) == {"zorblat": 2}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"min_confidence": "0.9"},
+        {"keep": [2]},
+        {"disable": 5},
+        {"replacements": "ours.tsv"},
+        {"replacements": {2: "to"}},
+    ],
+)
+def test_an_option_of_the_wrong_type_is_named(options):
+    with pytest.raises(OptionError, match=next(iter(options)).removeprefix("min_")):
+        Normalizer(**options)
+
+
+def test_british_english_stays_without_american():
+    text = "mum cancelled, and i learnt it was marvellous lol"
+    assert normalized(text, disable=["american", "acronym"], min_confidence=0.1) == text
+
+
+def test_explain_says_that_a_post_reads_as_foreign(en):
+    decisions = {each.decision for each in en.explain("ik wil met u mee naar dat feest")}
+    assert decisions == {"the post reads as another language"}
+
+
+def test_changes_are_the_results_that_are_not_unchanged(en):
+    texts, langs = ["thx", "fine", "thx"], ["en", "en", "es"]
+    first, _, last = en.normalize_batch(texts, langs)
+    assert en.changes(texts, langs) == [first, None, last]
+    with pytest.raises(ValueError, match="3 texts and 1 language"):
+        en.changes(texts, ["en"])
