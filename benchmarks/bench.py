@@ -16,11 +16,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import texts
-from tests.stream.kafka import Kafka, missing_tools
+from tests.stream.kafka import QUICK_START, Kafka, missing_tools
 
 ROOT = Path(__file__).parents[1]
 CORES = sorted(os.sched_getaffinity(0))
 TIMED_CORE, OTHER_CORE = CORES[-1], CORES[0]
+# On its one core, a broker with a small heap stops for 30 ms every second to collect garbage.
+BROKER_FLAGS = [*QUICK_START, "-Xms3g", "-Xmx3g", "-Xmn2500m", "-XX:+AlwaysPreTouch"]
 
 Command = Sequence[str | Path]
 
@@ -93,7 +95,7 @@ class Bench:
             raise BenchError(reason)
         properties = {"log.retention.check.interval.ms": 5000, "log.segment.delete.delay.ms": 1000}
         folder = tempfile.mkdtemp(dir=self.scratch)
-        self.cleanup.enter_context(kafka := Kafka(folder, properties=properties))
+        self.cleanup.enter_context(kafka := Kafka(folder, properties=properties, flags=BROKER_FLAGS))
         return kafka
 
     def write(self, name: str, content: bytes) -> Path:

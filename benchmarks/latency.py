@@ -22,38 +22,50 @@ TICK = 0.001
 def latency(bench: Bench) -> Iterator[Row]:
     """Publish-to-output latency at 6,000 posts a second."""
     records = texts.flat_records(bench.posts, first=0)
-    _broker_alone(bench, records)  # so that the broker's code is compiled
-    p99, median, settled, load, memory, floor_p99, floor_median = columns(
-        [
-            (*_through_worker(bench, records), *_broker_alone(bench, records[: 2 * RATE]))
-            for _ in range(bench.runs)
-        ]
-    )
-    name, floor = f"at {RATE:,} posts a second", "one pass through the broker"
-    yield Row(f"latency {name}, p99", p99, "ms", floor, floor_p99, bar=50, aim=20)
-    yield Row(f"latency {name}, median", median, "ms", floor, floor_median)
-    yield Row(f"latency {name}, p99 of the run's second half", settled, "ms")
-    yield Row(f"worker's CPU {name}", load, "% of a core")
-    yield Row(f"worker's peak memory {name}", memory, "MB")
+    _broker_alone(bench, records, in_turn=True)  # so that the broker's code is compiled
+    floor = "one pass through the broker"
+    for in_turn in False, True:
+        p99, median, load, memory, floor_p99, floor_median = columns(
+            [
+                (
+                    *_through_worker(bench, records, in_turn),
+                    *_broker_alone(bench, records[: 3 * RATE], in_turn),
+                )
+                for _ in range(bench.runs)
+            ]
+        )
+        name = f"at {RATE:,} posts a second" + in_turn * ", sent to the partitions in turn"
+        bar, aim = (None, None) if in_turn else (50, 20)
+        yield Row(f"latency {name}, p99", p99, "ms", floor, floor_p99, bar=bar, aim=aim)
+        yield Row(f"latency {name}, median", median, "ms", floor, floor_median)
+        yield Row(f"worker's CPU {name}", load, "% of a core")
+        yield Row(f"worker's peak memory {name}", memory, "MB")
 
 
-def _through_worker(bench: Bench, records: list[bytes]) -> list[float]:
+def _through_worker(bench: Bench, records: list[bytes], in_turn: bool) -> list[float]:
     with workers.topics(bench) as stream:
         workers.start(bench, stream, workers.OURS)
-        delays, load = _delays(stream, records, stream.output)
-        settled = float(np.percentile(delays[len(delays) // 2 :], 99))
-        return [*np.percentile(delays, [99, 50]).tolist(), settled, load, workers.megabytes(stream, "VmHWM")]
+        delays, load = _delays(stream, records, stream.output, in_turn)
+        return [*np.percentile(delays, [99, 50]).tolist(), load, workers.megabytes(stream, "VmHWM")]
 
 
-def _broker_alone(bench: Bench, records: list[bytes]) -> list[float]:
+def _broker_alone(bench: Bench, records: list[bytes], in_turn: bool) -> list[float]:
     with workers.topics(bench) as stream:
-        return list(np.percentile(_delays(stream, records, stream.input)[0], [99, 50]).tolist())
+        return list(np.percentile(_delays(stream, records, stream.input, in_turn)[0], [99, 50]).tolist())
 
 
-def _delays(stream: Stream, records: list[bytes], topic: str) -> tuple[NDArray[np.float64], float]:
-    """Each post's milliseconds, and the worker's load. A sender that runs late adds to the delay."""
-    producer = stream.producer({"linger.ms": 1})
-    reader = Consumer(stream.client | {"group.id": "latency", "enable.auto.commit": False})
+def _delays(
+    stream: Stream, records: list[bytes], topic: str, in_turn: bool
+) -> tuple[NDArray[np.float64], float]:
+    """Each post's milliseconds, and the worker's load. A sender that runs late adds to the delay.
+
+    By default the client fills one partition's batch at a time. `in_turn` makes twelve times the requests, as
+    keys would, which is more than a broker on part of a core keeps up with.
+    """
+    producer = stream.producer()
+    # A partition joins the reader's fetches only when the one under way has ended.
+    settings = {"group.id": "latency", "enable.auto.commit": False, "fetch.wait.max.ms": 100}
+    reader = Consumer(stream.client | settings)
     reader.assign([TopicPartition(topic, p, OFFSET_BEGINNING) for p in range(workers.PARTITIONS)])
     # Both clients connect, and the producer gets its id, before the clock starts.
     stream.create(greeting := f"{stream.group}.greeting", 1)
@@ -71,7 +83,9 @@ def _delays(stream: Stream, records: list[bytes], topic: str) -> tuple[NDArray[n
             if elapsed > len(records) / RATE + workers.PATIENCE:
                 raise BenchError(f"Only {len(arrivals):,} of {len(records):,} posts came back.")
             while sent < len(records) and sent <= elapsed * RATE:
-                producer.produce(stream.input, records[sent], partition=sent % workers.PARTITIONS)
+                producer.produce(
+                    stream.input, records[sent], partition=sent % workers.PARTITIONS if in_turn else -1
+                )
                 sent += 1
             producer.poll(0)
             messages = reader.consume(10_000, 0)

@@ -13,7 +13,7 @@ MICROS = "us a post"
 
 @dataclass
 class Row:
-    """Samples of ours and of a peer's. `figure` says how their medians give what the bar is set on."""
+    """Samples of ours and of a peer's. `figure` says how each round gives what the bar is set on."""
 
     name: str
     ours: list[float]
@@ -26,13 +26,13 @@ class Row:
 
     @property
     def value(self) -> float:
-        ours = median(self.ours)
         if self.figure == "ours":
-            return ours
-        theirs = median(self.theirs)
+            return median(self.ours)
+        # The two of a round ran one after the other, and so on the machine in much the same state.
+        rounds = zip(self.ours, self.theirs, strict=True)
         if self.figure == "more":
-            return ours - theirs
-        return theirs / ours if self.figure == "as fast" else ours / theirs
+            return median(ours - theirs for ours, theirs in rounds)
+        return median(theirs / ours if self.figure == "as fast" else ours / theirs for ours, theirs in rounds)
 
     @property
     def verdict(self) -> str:

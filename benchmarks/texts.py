@@ -24,7 +24,7 @@ def invented_word(number: int) -> str:
     return "".join(SYLLABLES[scattered // 100**place % 100] for place in range(4))
 
 
-def invented_posts(count: int, words: int = 15) -> list[str]:
+def invented_posts(count: int, words: int) -> list[str]:
     """With enough English around the words that the posts are not passed over as foreign."""
     numbers = (range(post * words, (post + 1) * words) for post in range(count))
     return [" ".join(map(invented_word, each)) + " is what they would think" for each in numbers]

@@ -6,7 +6,7 @@ from functools import partial
 from benchmarks import texts
 from benchmarks.bench import Bench, columns
 from benchmarks.report import Row
-from benchmarks.workers import EXACTLY_ONCE, FAUST, OURS, QUIX, drain
+from benchmarks.workers import BARE, EXACTLY_ONCE, FAUST, OURS, QUIX, drain
 
 
 def _micros(bench: Bench, kind: str, records: Sequence[bytes], posts: int) -> float:
@@ -20,13 +20,14 @@ def _each_kind(bench: Bench, *kinds: str) -> list[partial[float]]:
 
 def worker(bench: Bench) -> Iterator[Row]:
     """The worker against the library, and exactly-once against at-least-once."""
-    library, ours, exact = bench.rounds(
-        lambda: bench.probe("tweetnorm", bench.posts).micros, *_each_kind(bench, OURS, EXACTLY_ONCE)
+    library, ours, exact, bare = bench.rounds(
+        lambda: bench.probe("tweetnorm", bench.posts).micros, *_each_kind(bench, OURS, EXACTLY_ONCE, BARE)
     )
     yield Row("worker on Apache Kafka", [1e6 / micros for micros in ours], "posts a CPU-second")
     yield Row(
         "worker above the library", ours, peer="the library", theirs=library, figure="more", bar=8, aim=5
     )
+    yield Row(f"its floor: {BARE}, passing posts on unchanged", bare)
     yield Row("exactly-once", exact, peer=OURS, theirs=ours, figure="as fast", bar=0.8, aim=0.9)
 
 

@@ -16,6 +16,7 @@ from tests.stream.rig import TWEETNORM, Stream, finish
 PARTITIONS = 12  # the worker's default
 PATIENCE = 600
 OURS, EXACTLY_ONCE, QUIX, FAUST = "at-least-once", "exactly-once", "Quix Streams", "stock Faust"
+BARE = "confluent-kafka and orjson alone"
 
 
 @contextmanager
@@ -32,13 +33,13 @@ def start(bench: Bench, stream: Stream, kind: str, count: int = 1) -> None:
     """Return when the workers hold their partitions. Ours have then seen no post, so nothing is warm."""
     if kind == QUIX:
         command = [str(peers_python()), "-m", "benchmarks.peers.quix_app"]
-    elif kind == FAUST:
-        command = [sys.executable, "-m", "benchmarks.peers.faust_app"]
+    elif kind in (FAUST, BARE):
+        command = [sys.executable, "-m", "benchmarks.peers." + ("faust_app" if kind == FAUST else "bare_app")]
     else:
         command, stream.environment["TWEETNORM_GUARANTEE"] = TWEETNORM, kind
     for core in (TIMED_CORE, OTHER_CORE)[:count]:
         stream.worker(command=pinned(command, [core]), cwd=bench.scratch)
-    if kind in (QUIX, FAUST):
+    if kind in (QUIX, FAUST, BARE):
         # Peers do not say when they are ready, so they answer an empty post on each partition.
         stream.send(texts.flat_records([""] * PARTITIONS))
         wait_for_outputs(stream, PARTITIONS)

@@ -7,21 +7,23 @@ import orjson
 
 from schemas.dead_letter import DeadLetter
 from schemas.errors import FormatError, Reason, Unreadable
-from schemas.output import RawRecord, output_record, parse_output
-from schemas.post import Fields, Post, ReadOptions
+from schemas.output import output_records, parse_output
+from schemas.post import Fields, Post, Posts, ReadOptions
+from schemas.records import RawRecords
 from schemas.sources import Reader
 
 __all__ = [
     "DeadLetter",
     "FormatError",
     "Post",
-    "RawRecord",
+    "Posts",
+    "RawRecords",
     "ReadOptions",
     "Reader",
     "Reason",
     "Unreadable",
     "json_schema",
-    "output_record",
+    "output_records",
     "parse_output",
 ]
 

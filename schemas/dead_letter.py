@@ -7,7 +7,8 @@ from typing import Self
 import orjson
 
 from schemas.errors import FormatError, Unreadable
-from schemas.output import RawRecord, load_versioned
+from schemas.output import load_versioned
+from schemas.records import RawRecord
 
 DEAD_LETTER_VERSION = 1
 

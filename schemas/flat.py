@@ -24,7 +24,7 @@ class Layout:
         self.lang = first_named(keys, LANG_NAMES)
         self.escaped = not x.OWN_FIELDS.isdisjoint(keys)
 
-    def read(self, fields: Fields) -> list[Post]:
+    def __call__(self, fields: Fields) -> list[Post]:
         key = self.texts[0]
         if not fields[key]:  # in a table, the column for long texts is empty for short ones
             strings = [other for other in self.texts if type(fields[other]) is str]
@@ -32,13 +32,6 @@ class Layout:
         return self.posts(fields.pop(key), fields, self.id)
 
     def posts(self, text: Any, fields: Fields, id_key: str | None) -> list[Post]:
-        # This runs for nearly every post, so values that are already right skip the calls that check them.
-        post_id = fields.pop(id_key) if id_key else None
-        return [
-            Post(
-                x.unescape(as_text(text)) if self.escaped else text if type(text) is str else as_text(text),
-                post_id or None if type(post_id) is str else as_id(post_id),
-                take_lang(fields, self.lang) if self.lang else None,
-                fields,
-            )
-        ]
+        text = x.unescape(as_text(text)) if self.escaped else as_text(text)
+        post_id = as_id(fields.pop(id_key)) if id_key else None
+        return [Post(text, post_id, take_lang(fields, self.lang) if self.lang else None, fields)]

@@ -1,28 +1,17 @@
 """The output record: one normalized post. `json/output.schema.json` describes it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 import orjson
 
 from schemas.decoding import too_deep
 from schemas.errors import FormatError
-from schemas.post import Fields, Post
+from schemas.post import Fields, Posts
+from schemas.records import RawRecords
 
 OUTPUT_VERSION = 1
-
-
-class RawRecord(Protocol):
-    """A record from a topic or a file. A value of None is a tombstone."""
-
-    @property
-    def topic(self) -> str: ...
-    @property
-    def partition(self) -> int: ...
-    @property
-    def offset(self) -> int: ...
-    @property
-    def value(self) -> bytes | None: ...
+FIELDS = ("schema", "id", "lang", "status", "text", "normalized", "edits", "model", "source", "extra")
 
 
 class Normalized(Protocol):
@@ -36,27 +25,32 @@ class Normalized(Protocol):
     def status(self) -> str: ...
 
 
-def output_record(post: Post, result: Normalized, model: str, origin: RawRecord, index: int) -> bytes:
-    """Serialize the post at place `index` in the record `origin`."""
-    return dump_json(
-        {
-            "schema": OUTPUT_VERSION,
-            "id": post.id,
-            "lang": post.lang,
-            "status": result.status,
-            "text": post.text,
-            "normalized": result.normalized,
-            "edits": result.edits,
-            "model": model,
-            "source": {
-                "topic": origin.topic,
-                "partition": origin.partition,
-                "offset": origin.offset,
-                "index": index,
-            },
-            "extra": post.extra,
-        }
-    )
+def output_records(
+    posts: Posts, results: Sequence[Normalized | None], model: str, records: RawRecords
+) -> Iterator[bytes]:
+    """One for each post. A result of None stands for "unchanged"."""
+    # Filling one object again and again costs half of making a new one.
+    source: Fields = {"topic": records.topic, "partition": None, "offset": None, "index": None}
+    record: Fields = dict.fromkeys(FIELDS) | {"schema": OUTPUT_VERSION, "model": model, "source": source}
+    partitions, offsets = records.partitions, records.offsets
+    columns = posts.texts, posts.ids, posts.langs, posts.extras, posts.origins, posts.indexes, results
+    for text, post_id, lang, extra, origin, index, result in zip(*columns, strict=True):
+        record["id"] = post_id
+        record["lang"] = lang
+        record["text"] = text
+        if result is None:
+            record["status"], record["normalized"], record["edits"] = "unchanged", text, ()
+        else:
+            record["status"], record["normalized"], record["edits"] = (
+                result.status,
+                result.normalized,
+                result.edits,
+            )
+        record["extra"] = extra
+        source["partition"] = partitions[origin]
+        source["offset"] = offsets[origin]
+        source["index"] = index
+        yield dump_json(record)
 
 
 def dump_json(value: Any) -> bytes:

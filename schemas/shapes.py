@@ -26,7 +26,7 @@ def shape_of(keys: Collection[str]) -> Shape | None:
     if names & {"extended_tweet", "note_tweet", "note_post", "retweeted_status"} and "tweet_id" not in names:
         return x.read
     if (layout := Layout(keys)).texts:
-        return layout.read
+        return layout
     if names >= {"did", "kind"}:
         return bluesky.read_event
     if names >= {"uri", "cid", "record"}:

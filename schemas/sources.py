@@ -50,7 +50,7 @@ class Reader:
                 raise too_long(len(parsed))
             return [Post(parsed, None, None, {})]
         try:
-            # Nearly every record is one post with no envelope, and saves the descent.
+            # Most records are one post with no envelope, and save the descent.
             is_bare = self._by_shape and type(parsed) is dict and "text" in parsed
             shape = self._shapes[tuple(parsed)] if is_bare else None
             posts = shape(parsed) if shape else self._posts(parsed, self._top)

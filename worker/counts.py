@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 
 @dataclass(slots=True)
@@ -17,15 +17,17 @@ class Counts:
     dead: Counter[str] = field(default_factory=Counter)  # by reason
     rules: Counter[str] = field(default_factory=Counter)  # edits, by rule
 
+    def __iadd__(self, other: "Counts") -> Self:
+        self.records += other.records
+        self.skipped += other.skipped
+        self.tombstones += other.tombstones
+        for own, more in (self.posts, other.posts), (self.dead, other.dead), (self.rules, other.rules):
+            for name, count in more.items():
+                own[name] = own.get(name, 0) + count
+        return self
+
     def __add__(self, other: "Counts") -> "Counts":
-        return Counts(
-            self.records + other.records,
-            self.skipped + other.skipped,
-            self.tombstones + other.tombstones,
-            self.posts + other.posts,
-            self.dead + other.dead,
-            self.rules + other.rules,
-        )
+        return Counts().__iadd__(self).__iadd__(other)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -1,39 +1,72 @@
 """A batch of raw records in; outputs, dead letters and counts out. The worker and `normalize` share it."""
 
 import traceback
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any
 
 from normalizer import Normalizer, Result
-from schemas import DeadLetter, Post, RawRecord, Reader, ReadOptions, Reason, Unreadable, output_record
-from schemas.limits import MAX_RECORD_OUTPUT_BYTES
+from schemas import (
+    DeadLetter,
+    Post,
+    Posts,
+    RawRecords,
+    Reader,
+    ReadOptions,
+    Reason,
+    Unreadable,
+    output_records,
+)
+from schemas.alike import AlikeReader
+from schemas.limits import MAX_POSTS_PER_RECORD, MAX_RECORD_OUTPUT_BYTES
 from worker.counts import Counts
 
-R = TypeVar("R", bound=RawRecord)
+# None for a post that is unchanged.
+Results = list[Result | None]
 
-# Takes the post, its result, the model's id, the input record and the post's place in that record.
-Render = Callable[[Post, Result, str, Any, int], bytes]
+# Takes the posts, their results, the model's id and the input records, and gives an output for each post.
+Render = Callable[[Posts, Results, str, Any], Iterator[bytes]]
 
-# What came of reading a record: its number of posts, its failure, or None for a tombstone.
-Reading = int | Exception | None
+# No record has enough posts to pass its limit with outputs this small, so they are not added up.
+SMALL_OUTPUT_BYTES = MAX_RECORD_OUTPUT_BYTES // MAX_POSTS_PER_RECORD
 
-
-class Dead(NamedTuple, Generic[R]):
-    letter: DeadLetter
-    record: R
+# By the place of a record in its batch.
+Failures = dict[int, Unreadable]
 
 
 @dataclass(slots=True)
-class Outcome(Generic[R]):
-    """`outputs[i]` came from `origins[i]`, and is None for a tombstone. All lists are in input order."""
+class Outcome:
+    """Records are named by their places in the batch, and everything is in their order."""
 
-    outputs: list[bytes | None]
-    origins: list[R]
-    dead: list[Dead[R]]
-    counts: Counts
+    size: int  # of the batch
+    outputs: list[bytes]
+    results: Results  # of each output
+    origins: Sequence[int]  # of each output
+    tombstones: list[int]
+    skipped: list[int]
+    dead: dict[int, DeadLetter]
+
+    def counts(self, places: range | None = None) -> Counts:
+        places = range(self.size) if places is None else places
+        results = self.results[within(self.origins, places)]
+        counts = Counts(len(places))
+        if changed := list(filter(None, results)):
+            counts.posts.update([result.status for result in changed])
+            counts.rules.update([edit.rule for result in changed for edit in result.edits])
+        if unchanged := len(results) - len(changed):
+            counts.posts["unchanged"] = unchanged
+        if self.skipped or self.tombstones or self.dead:
+            counts.skipped = len(self.skipped[within(self.skipped, places)])
+            counts.tombstones = len(self.tombstones[within(self.tombstones, places)])
+            counts.dead.update(letter.reason for place, letter in self.dead.items() if place in places)
+        return counts
+
+
+def within(ascending: Sequence[int], places: range) -> slice:
+    return slice(bisect_left(ascending, places.start), bisect_left(ascending, places.stop))
 
 
 class Pipeline:
@@ -44,128 +77,105 @@ class Pipeline:
         normalizer: Normalizer,
         read_options: ReadOptions,
         max_output_bytes: int | None = None,
-        render: Render = output_record,
+        render: Render = output_records,
     ) -> None:
         self._normalizer = normalizer
-        self._reader = Reader(read_options)
+        self._reader, self._alike = Reader(read_options), AlikeReader(read_options)
         self._max_output_bytes = max_output_bytes or MAX_RECORD_OUTPUT_BYTES
         self._render = render
 
-    def process(self, records: Sequence[R]) -> Outcome[R]:
-        """Never raises for a bad record. The same records always give the same outcome."""
-        return self.process_many([records])[0]
+    def process(
+        self, records: RawRecords, refused: Failures | None = None, limits: Mapping[int, int] | None = None
+    ) -> Outcome:
+        """Never raises for a bad record. The same records always give the same outcome.
 
-    def process_many(self, batches: Sequence[Sequence[R]]) -> list[Outcome[R]]:
-        """An outcome for each batch, from one call of the normalizer, which is quickest on many posts."""
-        read = [self._read(records) for records in batches]
-        results = self._normalize([post for _, posts in read for post in posts])
-        outcomes, at = [], 0
-        for records, (readings, posts) in zip(batches, read, strict=True):
-            outcomes.append(self._write(records, readings, posts, results[at : at + len(posts)]))
-            at += len(posts)
-        return outcomes
+        The `refused` become dead letters, and the outputs of those in `limits` have that limit of their own.
+        """
+        failures: Failures = {}
+        posts, tombstones, skipped = self._read(records.values, failures)
+        results = self._normalize(posts, failures)
+        outputs = self._write(records, posts, results, limits or {}, failures)
+        origins = posts.origins
+        if failures := failures | (refused or {}):
+            kept = [at for at, origin in enumerate(origins) if origin not in failures]
+            outputs, results = [outputs[at] for at in kept], [results[at] for at in kept]
+            origins = [origins[at] for at in kept]
+            tombstones, skipped = (
+                [at for at in each if at not in failures] for each in (tombstones, skipped)
+            )
+        dead = {place: DeadLetter.of(records.record(place), failures[place]) for place in sorted(failures)}
+        return Outcome(len(records.values), outputs, results, origins, tombstones, skipped, dead)
 
-    def _write(
-        self,
-        records: Sequence[R],
-        readings: list[Reading],
-        posts: list[Post],
-        results: Sequence[Result | Exception],
-    ) -> Outcome[R]:
-        outputs: list[bytes | None] = []
-        origins: list[R] = []
-        dead: list[Dead[R]] = []
-        published: list[Result] = []
-        skipped = tombstones = at = 0
-        render, model, limit = self._render, self._normalizer.model_id, self._max_output_bytes
-        for record, reading in zip(records, readings, strict=True):
-            try:
-                if type(reading) is not int:
-                    if isinstance(reading, Exception):
-                        raise reading
-                    tombstones += 1
-                    outputs.append(None)
-                    origins.append(record)
-                elif reading == 1 and type(result := results[at]) is Result:  # nearly every record
-                    at += 1
-                    output = render(posts[at - 1], result, model, record, 0)
-                    if len(output) > limit:
-                        raise too_large(len(output), limit)
-                    outputs.append(output)
-                    origins.append(record)
-                    published.append(result)
-                elif reading:
-                    at += reading
-                    page = without_failures(results[at - reading : at])
-                    outputs += self._render_page(posts[at - reading : at], page, record)
-                    origins += [record] * reading
-                    published += page
-                else:
-                    skipped += 1
-            except Exception as error:
-                dead.append(Dead(DeadLetter.of(record, as_unreadable(error)), record))
-
-        counts = Counts(
-            len(records),
-            skipped,
-            tombstones,
-            Counter([result.status for result in published]),
-            Counter([letter.reason for letter, _ in dead]),
-            Counter([edit.rule for result in published for edit in result.edits]),
-        )
-        return Outcome(outputs, origins, dead, counts)
-
-    def _read(self, records: Sequence[R]) -> tuple[list[Reading], list[Post]]:
-        readings: list[Reading] = []
+    def _read(self, values: Sequence[bytes | None], failures: Failures) -> tuple[Posts, list[int], list[int]]:
+        """The posts, the tombstones, and the records that hold no post."""
+        if alike := self._alike.read(values):
+            return alike, [], []
         posts: list[Post] = []
+        origins, indexes, tombstones, skipped = [], [], [], []
         read = self._reader.read
-        for record in records:
-            if (value := record.value) is None:
-                readings.append(None)
+        for place, value in enumerate(values):
+            if value is None:
+                tombstones.append(place)
                 continue
             try:
                 found = read(value)
             except Exception as error:
-                readings.append(as_unreadable(error))
+                failures[place] = as_unreadable(error)
+                continue
+            posts += found
+            if len(found) == 1:
+                origins.append(place)
+                indexes.append(0)
+            elif found:
+                origins += [place] * len(found)
+                indexes += range(len(found))
             else:
-                readings.append(len(found))
-                posts += found
-        return readings, posts
+                skipped.append(place)
+        return Posts.of(posts, origins, indexes), tombstones, skipped
 
-    def _normalize(self, posts: list[Post]) -> Sequence[Result | Exception]:
+    def _normalize(self, posts: Posts, failures: Failures) -> Results:
         """A batch that fails is halved until the post at fault stands alone."""
-        if not posts:
-            return []
         try:
-            return self._normalizer.normalize_batch([p.text for p in posts], [p.lang for p in posts])
+            return self._normalizer.changes(posts.texts, posts.langs)
         except Exception as error:
-            if len(posts) == 1:
-                return [as_unreadable(error)]
+            if len(posts) <= 1:
+                failures.update(dict.fromkeys(posts.origins, as_unreadable(error)))
+                return [None] * len(posts)
         half = len(posts) // 2
-        return [*self._normalize(posts[:half]), *self._normalize(posts[half:])]
+        return self._normalize(posts[:half], failures) + self._normalize(posts[half:], failures)
 
-    def _render_page(self, posts: list[Post], results: list[Result], record: R) -> list[bytes]:
-        outputs, total = [], 0
-        for index, (post, result) in enumerate(zip(posts, results, strict=True)):
-            output = self._render(post, result, self._normalizer.model_id, record, index)
-            total += len(output)
-            if len(output) > self._max_output_bytes:
-                raise too_large(len(output), self._max_output_bytes)
-            if total > MAX_RECORD_OUTPUT_BYTES:
-                raise too_large(total, MAX_RECORD_OUTPUT_BYTES)
-            outputs.append(output)
+    def _write(
+        self,
+        records: RawRecords,
+        posts: Posts,
+        results: Results,
+        limits: Mapping[int, int],
+        failures: Failures,
+    ) -> list[bytes]:
+        """An output for each post; an empty one for the posts of a record that failed."""
+        outputs: list[bytes] = []
+        totals: Counter[int] = Counter()  # by record
+        unremarkable = min([SMALL_OUTPUT_BYTES, self._max_output_bytes, *limits.values()])
+        while (done := len(outputs)) < len(posts):
+            try:
+                for output in self._render(posts[done:], results[done:], self._normalizer.model_id, records):
+                    if len(output) > unremarkable:
+                        origin = posts.origins[len(outputs)]
+                        totals[origin] += len(output)
+                        check_size(len(output), limits.get(origin, self._max_output_bytes))
+                        check_size(totals[origin], MAX_RECORD_OUTPUT_BYTES)
+                    outputs.append(output)
+            except Exception as error:
+                origin = posts.origins[len(outputs)]
+                failures.setdefault(origin, as_unreadable(error))
+                first = bisect_left(posts.origins, origin)
+                outputs[first:] = [b""] * (bisect_right(posts.origins, origin) - first)
         return outputs
 
 
-def without_failures(results: Sequence[Result | Exception]) -> list[Result]:
-    for result in results:
-        if isinstance(result, Exception):
-            raise result
-    return [result for result in results if not isinstance(result, Exception)]
-
-
-def too_large(size: int, limit: int) -> Unreadable:
-    return Unreadable(Reason.OUTPUT_TOO_LARGE, f"the output has {size:,} bytes; the limit is {limit:,}")
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise Unreadable(Reason.OUTPUT_TOO_LARGE, f"the output has {size:,} bytes; the limit is {limit:,}")
 
 
 def as_unreadable(error: Exception) -> Unreadable:

@@ -7,8 +7,6 @@ import faust
 import orjson
 
 from normalizer import DEFAULT_MODEL, Normalizer
-from schemas.output import output_record
-from schemas.post import Post
 
 normalizer = Normalizer(environ.get("TWEETNORM_MODEL", DEFAULT_MODEL))
 app = faust.App(
@@ -28,10 +26,27 @@ counters = app.Table("counters", default=int)
 @app.agent(raw)
 async def normalize(stream: Any) -> None:
     async for event in stream.events():
-        fields = orjson.loads(event.value)
-        post = Post(id=fields.pop("id"), text=fields.pop("text"), lang=fields.pop("lang"), extra=fields)
-        result = normalizer.normalize(post.text, post.lang)
-        await normalized.send(value=output_record(post, result, normalizer.model_id, event.message, 0))
+        post, origin = orjson.loads(event.value), event.message
+        text, lang = post.pop("text"), post.pop("lang")
+        result = normalizer.normalize(text, lang)
+        record = {
+            "schema": 1,
+            "id": post.pop("id"),
+            "lang": lang,
+            "status": result.status,
+            "text": text,
+            "normalized": result.normalized,
+            "edits": result.edits,
+            "model": normalizer.model_id,
+            "source": {
+                "topic": origin.topic,
+                "partition": origin.partition,
+                "offset": origin.offset,
+                "index": 0,
+            },
+            "extra": post,
+        }
+        await normalized.send(value=orjson.dumps(record))
         for edit in result.edits:
             counters[edit.rule] += 1
 

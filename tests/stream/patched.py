@@ -10,13 +10,16 @@ def patched(defect):
 
 def offsets_first():
     """Commits offsets before the outputs are acknowledged."""
-    from worker.stream import committing, membership
+    from worker.stream import committing, progress
 
-    def commit(publisher, consumer, rows, offsets):
-        committing.commit_offsets(consumer, offsets)
-        return committing.commit_in_order(publisher, consumer, rows, offsets)
+    commit = progress.Progress.commit
 
-    membership.commit_in_order = commit
+    def hasty(self, wait):
+        if offsets := [self.done[partition].at(self._topic, partition) for partition in self.uncommitted]:
+            committing.commit_offsets(self._consumer, offsets, wait=True)
+        commit(self, wait)
+
+    progress.Progress.commit = hasty
 
 
 def dies_before_offsets():
@@ -41,44 +44,40 @@ def freezes_before_commit():
     import os
     import signal
 
-    from worker.stream import membership
+    from worker.stream import progress
 
-    frozen = []
+    commit, frozen = progress.Progress.commit, []
 
-    def freezing(commit):
-        def frozen_once(publisher, consumer, rows, offsets):
-            if not frozen and any(row.counts.records for row in rows.values()):
-                publisher.flush()
-                frozen.append(True)
-                print('{"event": "freezing"}', flush=True)
-                os.kill(os.getpid(), signal.SIGSTOP)
-            return commit(publisher, consumer, rows, offsets)
+    def frozen_once(self, wait):
+        if not frozen and any(self._table[partition].counts.records for partition in self._table.unsaved):
+            self._publisher.flush()
+            frozen.append(True)
+            print('{"event": "freezing"}', flush=True)
+            os.kill(os.getpid(), signal.SIGSTOP)
+        commit(self, wait)
 
-        return frozen_once
-
-    membership.commit_in_order = freezing(membership.commit_in_order)
-    membership.commit_transaction = freezing(membership.commit_transaction)
+    progress.Progress.commit = frozen_once
 
 
 def normalizer_bug():
     """Fails on any post that says boom."""
     from normalizer import Normalizer
 
-    normalize_batch = Normalizer.normalize_batch
+    changes = Normalizer.changes
 
     def fragile(self, texts, langs=None):
         if bad := [text for text in texts if "boom" in text]:
             raise IndexError(bad[0])
-        return normalize_batch(self, texts, langs)
+        return changes(self, texts, langs)
 
-    Normalizer.normalize_batch = fragile
+    Normalizer.changes = fragile
 
 
 def agent_bug():
     """Fails in the agent, outside any one record."""
     from worker.stream.metrics import Metrics
 
-    Metrics.note_outcome = lambda *_: 1 / 0
+    Metrics.note_batch = lambda *_: 1 / 0
 
 
 if __name__ == "__main__":

@@ -75,7 +75,7 @@ def english_texts(batch: Batch, reader: Reader) -> tuple[list[str], list[Broken]
         try:
             texts += [post.text for post in reader.read(record.value) if not is_other_language(post.lang)]
         except Unreadable as error:
-            broken.append(batch.broken_at(record, error))
+            broken.append(batch.broken_at(record.offset, error))
     return texts, broken
 
 

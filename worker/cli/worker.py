@@ -52,7 +52,7 @@ delivery_options = gathered(
         help="Seconds of silence before the group replaces a worker.",
     ),
     setting(
-        "--batch-size", default=2000, type=click.IntRange(1, 100_000), help="The most records in a batch."
+        "--batch-size", default=1000, type=click.IntRange(1, 100_000), help="The most records in a batch."
     ),
     setting(
         "--compression",

@@ -44,6 +44,6 @@ def read_records(
                     if repack:
                         record.value = packed.pack(reader.read(record.value))
                 except Unreadable as error:
-                    yield batch.broken_at(record, error)
+                    yield batch.broken_at(record.offset, error)
                 else:
                     yield record

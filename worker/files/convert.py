@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from normalizer import Normalizer
-from schemas import ReadOptions, Reason, Unreadable, output_record
+from schemas import ReadOptions, Reason, Unreadable, output_records
 from worker.counts import Counts
-from worker.files.records import Batch, Broken, FileRecord
+from worker.files.records import Batch, Broken
 from worker.files.source import Source
-from worker.files.writers import CsvWriter, text_line
+from worker.files.writers import CsvWriter, text_lines
 from worker.pipeline import Outcome, Pipeline, Render
 
 
@@ -27,38 +27,37 @@ class Converter:
     ) -> None:
         self.heading = b""
         self._to = to
-        render: Render = text_line if to == "text" else output_record
+        render: Render = text_lines if to == "text" else output_records
         render_table = render
         if to == "csv":
             writer = CsvWriter([source.header for source in sources])
-            render, render_table = writer.post_row, writer.table_row
+            render, render_table = writer.post_rows, writer.table_rows
             self.heading = writer.heading + b"\n"
         self._pipeline = Pipeline(normalizer, read_options, render=render)
         self._table_pipeline = Pipeline(normalizer, read_options, render=render_table)
 
     def __call__(self, batch: Batch, source_format: str) -> Converted:
-        records = batch.records()
-        outcome = (self._table_pipeline if source_format == "table" else self._pipeline).process(records)
-        rows = [output for output in outcome.outputs if output is not None]
-        if source_format == self._to == "text" and (outcome.dead or outcome.counts.skipped or batch.broken):
-            rows = line_for_line(records, outcome) + [b""] * len(batch.broken)
+        outcome = (self._table_pipeline if source_format == "table" else self._pipeline).process(batch)
+        rows = outcome.outputs
+        if source_format == self._to == "text" and (outcome.dead or outcome.skipped or batch.broken):
+            rows = line_for_line(batch, outcome) + [b""] * len(batch.broken)
 
         broken = batch.broken + [
-            batch.broken_at(record, Unreadable(Reason(letter.reason), letter.detail))
-            for letter, record in outcome.dead
+            batch.broken_at(letter.offset, Unreadable(Reason(letter.reason), letter.detail))
+            for letter in outcome.dead.values()
         ]
         broken.sort(key=lambda part: part.line or 0)
         unread = Counts(len(batch.broken), dead=Counter(part.error.reason.value for part in batch.broken))
-        return Converted(b"\n".join([*rows, b""]), broken, outcome.counts + unread)
+        return Converted(b"\n".join([*rows, b""]), broken, outcome.counts() + unread)
 
 
-def line_for_line(records: list[FileRecord], outcome: Outcome[FileRecord]) -> list[bytes]:
+def line_for_line(batch: Batch, outcome: Outcome) -> list[bytes]:
     """Keep output lines level with input lines: a blank one stays, and a broken one is left empty."""
     rows: dict[int, list[bytes]] = {}
     for origin, output in zip(outcome.origins, outcome.outputs, strict=True):
-        rows.setdefault(origin.offset, []).append(output or b"")
+        rows.setdefault(origin, []).append(output)
     return [
         row
-        for record in records
-        for row in rows.get(record.offset) or [record.value if record.value.isspace() else b""]
+        for place, value in enumerate(batch.values)
+        for row in rows.get(place) or [value if value.isspace() else b""]
     ]

@@ -66,8 +66,8 @@ def only_json(batch: Batch) -> Batch:
             values.append(json_record(value.removeprefix(codecs.BOM_UTF8)))
             offsets.append(offset)
         except Unreadable as error:
-            broken.append(Broken(batch.name, offset, error))
-    return Batch(batch.name, offsets, values, broken)
+            broken.append(Broken(batch.topic, offset, error))
+    return Batch(batch.topic, offsets, values, broken)
 
 
 def json_record(value: bytes) -> bytes:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import ClassVar
 
 from schemas import Reason, Unreadable
@@ -55,24 +56,31 @@ class Broken:
 class Batch:
     """Neighbouring records of one file, as parallel lists, which pass cheaply between processes."""
 
-    name: str
+    topic: str  # the file's name
     offsets: Sequence[int] = ()
     values: Sequence[bytes] = ()
     broken: list[Broken] = field(default_factory=list)
     lines: Sequence[int] = ()  # where they differ from the offsets
 
-    def records(self) -> list[FileRecord]:
-        return list(map(FileRecord, [self.name] * len(self.values), self.offsets, self.values))
+    @property
+    def partitions(self) -> list[int]:
+        return [FileRecord.partition] * len(self.values)
 
-    def broken_at(self, record: FileRecord, error: Unreadable) -> Broken:
+    def record(self, place: int) -> FileRecord:
+        return FileRecord(self.topic, self.offsets[place], self.values[place])
+
+    def records(self) -> list[FileRecord]:
+        return list(map(FileRecord, repeat(self.topic), self.offsets, self.values))
+
+    def broken_at(self, offset: int, error: Unreadable) -> Broken:
         if not self.lines:
-            return Broken(self.name, record.offset, error)
-        line = self.lines[self.offsets.index(record.offset)]
-        return Broken(self.name, line, Unreadable(error.reason, f"item {record.offset}: {error.detail}"))
+            return Broken(self.topic, offset, error)
+        line = self.lines[self.offsets.index(offset)]
+        return Broken(self.topic, line, Unreadable(error.reason, f"item {offset}: {error.detail}"))
 
     def split(self) -> Iterator["Batch"]:
         """Parts of a size that the normalizer is quickest on. The broken lines go with the first."""
         for at in range(0, len(self.values) or len(self.broken[:1]), BATCH_RECORDS):
             part = slice(at, at + BATCH_RECORDS)
             broken = [] if at else self.broken
-            yield Batch(self.name, self.offsets[part], self.values[part], broken, self.lines[part])
+            yield Batch(self.topic, self.offsets[part], self.values[part], broken, self.lines[part])

@@ -3,19 +3,20 @@
 import _csv
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-import orjson
-
 from schemas import Reason, Unreadable
 from schemas.limits import MAX_RECORD_BYTES
-from schemas.output import dump_json
+from schemas.records import Rows
 from worker.files.header import NO_DELIMITER, Header
 from worker.files.lines import too_long, whole_lines
 from worker.files.records import Batch, Broken
 
 Row = list[str]
+
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class Table:
@@ -27,29 +28,34 @@ class Table:
         self.keys = header.keys
         self.line = 1  # of the first line in `pending`
         self.pending: list[str] = []  # the lines of a row whose quote is still open
+        self._met_bad_bytes = False
 
-    def feed(self, text: str, final: bool = False) -> Batch:
+    def feed(self, block: bytes, final: bool = False) -> Batch:
+        try:
+            text = block.decode()
+        except UnicodeDecodeError:
+            text, self._met_bad_bytes = block.decode(errors="surrogateescape"), True
         lines = self.pending + io.StringIO(text, newline="").readlines()
         if (above := min(self.header.line + 1 - self.line, len(lines))) > 0:
             lines, self.line = lines[above:], self.line + above
-        offsets, values, broken = [], [], []
-        keys, first = self.keys, self.line
+        offsets, rows, broken = [], [], []
+        width, first = len(self.keys), self.line
         for index, row in self._rows(lines, final):
             try:
                 if row is None:
                     raise Unreadable(Reason.BAD_ROW, "a quote is not closed, or text follows its end")
-                if not "".join(row).strip():
+                if not (row and row[0].strip()) and not "".join(row).strip():
                     continue
-                if len(row) != len(keys):
+                if len(row) != width:
                     row = self._fitted(row)
-                values.append(dump_json(dict(zip(keys, row))))  # noqa: B905 (the widths are equal)
+                if self._met_bad_bytes and _UNDECODED.search("".join(row)):
+                    raise Unreadable(Reason.BAD_ENCODING, "not UTF-8")
+                rows.append(row)
                 offsets.append(first + index)
             except Unreadable as error:
                 broken.append(Broken(self.name, first + index, error.with_traceback(None)))
-            except orjson.JSONEncodeError:
-                broken.append(Broken(self.name, first + index, Unreadable(Reason.BAD_ENCODING, "not UTF-8")))
         self.line += len(lines) - len(self.pending)
-        return Batch(self.name, offsets, values, broken)
+        return Batch(self.name, offsets, Rows(self.keys, rows), broken)
 
     def _rows(self, lines: list[str], final: bool) -> Iterator[tuple[int, Row | None]]:
         """Each row with the index of its first line. An open quote never swallows the rows below it."""
@@ -108,9 +114,9 @@ def table_batches(name: str, blocks: Iterable[bytes], newline: bytes, header: He
     table = Table(name, header)
     for block in whole_lines(blocks, newline):
         if block is None:
-            yield table.feed("", final=True)
+            yield table.feed(b"", final=True)
             yield Batch(name, broken=[Broken(name, table.line, too_long("line"))])
             table.line += 1
         else:
-            yield table.feed(block.decode(errors="surrogateescape"))
-    yield table.feed("", final=True)
+            yield table.feed(block)
+    yield table.feed(b"", final=True)

@@ -1,16 +1,17 @@
-"""The output formats of `normalize`. Each renders a post as one row, without its line end."""
+"""The output formats of `normalize`. Each renders every post as one row, without its line end."""
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import repeat
 from types import SimpleNamespace
 
-import orjson
-
-from normalizer import Result
-from schemas import Post, RawRecord
+from schemas import Posts
 from schemas.output import dump_json
+from schemas.records import Rows
 from worker.files.header import Header
+from worker.files.records import Batch
+from worker.pipeline import Results
 
 LINE_BREAK = re.compile(r"\r\n|[\r\n]")
 FORMULA_STARTS = frozenset("=+-@＝＋－＠")
@@ -19,9 +20,13 @@ POST_COLUMNS = ("id", "lang", "text", "extra")
 RESULT_COLUMNS = ("normalized", "status")
 
 
-def text_line(post: Post, result: Result, model: str, origin: RawRecord, index: int) -> bytes:
-    text = result.normalized
-    return (LINE_BREAK.sub(" ", text) if "\n" in text or "\r" in text else text).encode()
+def _normalized(posts: Posts, results: Results) -> list[str]:
+    return [result.normalized if result else text for text, result in zip(posts.texts, results, strict=True)]
+
+
+def text_lines(posts: Posts, results: Results, model: str, batch: Batch) -> Iterator[bytes]:
+    for text in _normalized(posts, results):
+        yield (LINE_BREAK.sub(" ", text) if "\n" in text or "\r" in text else text).encode()
 
 
 class CsvWriter:
@@ -38,22 +43,33 @@ class CsvWriter:
         self._write_row = csv.writer(SimpleNamespace(write=lambda row: row[:-2].encode())).writerow
         self.heading: bytes = self._write_row(map(as_text, [*headings.values(), *added]))
 
-    def table_row(self, post: Post, result: Result, model: str, origin: RawRecord, index: int) -> bytes:
-        return self._row(orjson.loads(origin.value or b"{}"), post, result)
+    def table_rows(self, posts: Posts, results: Results, model: str, batch: Batch) -> Iterator[bytes]:
+        table = batch.values
+        assert isinstance(table, Rows)
+        columns = zip(*[table.cells[origin] for origin in posts.origins], strict=True)
+        return self._rows(dict(zip(table.keys, columns, strict=True)), posts, results)
 
-    def post_row(self, post: Post, result: Result, model: str, origin: RawRecord, index: int) -> bytes:
-        extra = dump_json(post.extra).decode() if post.extra else ""
-        cells = {"id": post.id or "", "lang": post.lang or "", "text": post.text, "extra": extra}
-        return self._row(cells, post, result)
+    def post_rows(self, posts: Posts, results: Results, model: str, batch: Batch) -> Iterator[bytes]:
+        ids, langs = ([cell or "" for cell in column] for column in (posts.ids, posts.langs))
+        # Lazily, as one that cannot be written is to cost only its own row.
+        extras = (dump_json(extra).decode() if extra else "" for extra in posts.extras)
+        return self._rows(
+            dict(zip(POST_COLUMNS, (ids, langs, posts.texts, extras), strict=True)), posts, results
+        )
 
-    def _row(self, cells: dict[str, str], post: Post, result: Result) -> bytes:
-        row = [cells.get(key, "") for key in self._keys]
-        for column, cell in enumerate(row):
-            # A number in another column, such as a longitude, must stay a number.
-            if not cell[:1].isalnum() and (cell == post.text or not NUMBER.fullmatch(cell)):
-                row[column] = as_text(cell)
-        line: bytes = self._write_row([*row, as_text(result.normalized), result.status])
-        return line
+    def _rows(self, given: Mapping[str, Iterable[str]], posts: Posts, results: Results) -> Iterator[bytes]:
+        columns = [_shielded(given.get(key, repeat("")), posts.texts) for key in self._keys]
+        normalized = map(as_text, _normalized(posts, results))
+        statuses = [result.status if result else "unchanged" for result in results]
+        return map(self._write_row, zip(*columns, normalized, statuses, strict=True))
+
+
+def _shielded(cells: Iterable[str], texts: Sequence[str]) -> Iterator[str]:
+    """A number in another column than the text's, such as a longitude, must stay a number."""
+    return (
+        cell if cell[:1].isalnum() or (cell != text and NUMBER.fullmatch(cell)) else as_text(cell)
+        for text, cell in zip(texts, cells, strict=False)
+    )
 
 
 def as_text(cell: str) -> str:

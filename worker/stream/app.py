@@ -13,11 +13,13 @@ import structlog
 
 from normalizer import Normalizer
 from schemas import ReadOptions
-from worker.stream.batches import Batch, Processor
+from worker.pipeline import Outcome
+from worker.stream.batches import Batch
 from worker.stream.cluster import Cluster
 from worker.stream.faust_driver import BatchApp, BatchSchema, CounterTable
 from worker.stream.membership import Member
 from worker.stream.metrics import Metrics
+from worker.stream.processing import Processor
 from worker.stream.pulse import Pulses
 from worker.stream.settings import Delivery, Names
 from worker.stream.topics import Layout
@@ -36,20 +38,25 @@ def build_app(
     member = Member(cluster, names, layout, delivery, counters, metrics)
     raw_posts = app.topic(names.input_topic, schema=BatchSchema())
 
+    def count(batch: Batch, outcome: Outcome) -> None:
+        for share in batch.shares:
+            if share.places:
+                row, counts = counters[share.partition], outcome.counts(share.places)
+                metrics.note_counts(counts)
+                if new := batch.from_offset(share, row.next):
+                    counts = counts if new == share.places else outcome.counts(new)
+                    counters[share.partition] = row.advanced(batch.offsets[new[-1]] + 1, counts)
+
     @app.agent(raw_posts, name="normalize")
     async def normalize(stream: Any) -> None:
         async for event in stream.noack().events():
-            batches: list[Batch] = event.value
-            started = time.perf_counter()
-            for run, outcome in processor.process(batches, counters):
-                last = run.records[-1]
-                member.publisher.send(last.partition, outcome)
-                if not run.counted_before:
-                    counters[last.partition] = counters[last.partition].advanced(
-                        last.offset + 1, outcome.counts
-                    )
-                metrics.note_outcome(outcome)
-            metrics.note_fetch(batches, time.perf_counter() - started)
+            batch: Batch = event.value
+            if batch.offsets:
+                started = time.perf_counter()
+                outcome = processor.process(batch)
+                member.publisher.send(batch, outcome)
+                count(batch, outcome)
+                metrics.note_batch(batch, outcome, time.perf_counter() - started)
             event.ack()
 
     return app, member

@@ -17,25 +17,31 @@ REFUSALS = (
 )
 
 
-def commit_in_order(
-    publisher: Publisher, consumer: Consumer, rows: dict[int, Row], offsets: list[TopicPartition]
-) -> bool:
-    """At least once. A crash between two steps repeats outputs, and the row keeps them from being recounted.
-
-    Returns False if the offsets are still to be committed.
-    """
+def save_in_order(publisher: Publisher, rows: dict[int, Row]) -> None:
+    """At least once. A crash between two steps repeats outputs, which the row keeps from being recounted."""
     # 1. The outputs and dead letters are acknowledged.
     publisher.flush()
     # 2. The rows that count them are acknowledged.
     publisher.send_rows(rows)
     publisher.flush()
-    # 3. The offsets are committed.
-    return commit_offsets(consumer, offsets)
+
+
+def commit_offsets(
+    consumer: Consumer, offsets: list[TopicPartition], wait: bool
+) -> tuple[KafkaError | None, list[TopicPartition]]:
+    """3. The offsets are committed. Without `wait`, the answer comes to the consumer's `on_commit`."""
+    try:
+        if wait:
+            return None, consumer.commit(offsets=offsets, asynchronous=False)
+        consumer.commit(offsets=offsets, asynchronous=True)
+    except KafkaException as exception:
+        return error_of(exception), []
+    return None, []
 
 
 def commit_transaction(
     publisher: Publisher, consumer: Consumer, rows: dict[int, Row], offsets: list[TopicPartition]
-) -> bool:
+) -> None:
     """Exactly once. The outputs and dead letters are already in the open transaction."""
     # 1. The offsets join it. This fences a worker that has lost its partitions, and from here on
     #    their next owner waits for the transaction to end before it reads the rows.
@@ -44,17 +50,14 @@ def commit_transaction(
     publisher.send_rows(rows)
     # 3. All of it is committed, or none.
     publisher.commit()
-    return True
 
 
-def commit_offsets(consumer: Consumer, offsets: list[TopicPartition]) -> bool:
-    try:
-        errors = [done.error for done in consumer.commit(offsets=offsets, asynchronous=False) if done.error]
-    except KafkaException as exception:
-        errors = [error_of(exception)]
-    for error in errors:
-        if error.code() in REFUSALS:
-            raise StreamError(f"Kafka refused to commit the group's offsets: {error.str()}.")
+def accepted(error: KafkaError | None, offsets: list[TopicPartition]) -> list[TopicPartition]:
+    """The offsets that a commit has stored. The next commit tries again, unless that is of no use."""
+    errors = [each for each in (error, *(place.error for place in offsets)) if each]
+    for each in errors:
+        if each.code() in REFUSALS:
+            raise StreamError(f"Kafka refused to commit the group's offsets: {each.str()}.")
     if errors:
         log.warning("could not commit offsets yet", cause=errors[0].str())
-    return not errors
+    return [] if errors else offsets

@@ -46,7 +46,7 @@ class CounterTable(faust.Table[int, Row]):
 
 
 class BatchSchema(Schema[Any, Any]):
-    """The value is already a list of batches."""
+    """The value is already a batch."""
 
     def loads_key(self, app: Any, message: Message, **kwargs: Any) -> None:
         return None
@@ -96,16 +96,16 @@ class BatchConsumer(mode.Service):
             try:
                 member.join()
                 while not stopping.is_set():
-                    if batches := await self.loop.run_in_executor(thread, member.fetch):
-                        await self._hand_over(route, batches)
-                        member.acknowledge(batches)
+                    if batch := await self.loop.run_in_executor(thread, member.fetch):
+                        await self._hand_over(route, batch)
+                        member.acknowledge(batch)
                 await self.loop.run_in_executor(thread, member.drain)
             finally:
                 stopping.set()
                 await self.loop.run_in_executor(thread, member.leave)
 
-    async def _hand_over(self, route: TP, batches: list[Batch]) -> None:
-        value: Any = batches
+    async def _hand_over(self, route: TP, batch: Batch) -> None:
+        value: Any = batch
         generation = self.app.consumer_generation_id
         self._acked = self.loop.create_future()
         await self._deliver(

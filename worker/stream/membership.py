@@ -1,17 +1,19 @@
 """One member of the consumer group: the partitions that it holds, fetching them, and committing."""
 
 import time
-from typing import Any, Protocol
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import structlog
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
 
-from worker.stream.batches import Batch, into_batches
+from worker.stream.batches import Batch, into_batch
 from worker.stream.cluster import TIMEOUT, Cluster, Unreachable, committed_offsets
-from worker.stream.committing import commit_in_order, commit_transaction
-from worker.stream.counters import Row, last_rows
+from worker.stream.counters import last_rows
 from worker.stream.errors import StreamError, error_of
 from worker.stream.metrics import Metrics
+from worker.stream.progress import Position, Progress, Table
 from worker.stream.publishing import Publisher, Undelivered
 from worker.stream.pulse import Place
 from worker.stream.reading import FETCHING, is_fatal
@@ -23,18 +25,12 @@ from worker.stream.watching import Watch
 log = structlog.get_logger()
 
 IDLE_WAIT = 0.2
-GATHER_WAIT = 0.004  # a little latency buys larger batches, and so less CPU a post
+# The least time between two fetches. A little latency buys larger batches, and so less CPU a post.
+FETCH_INTERVAL = 0.004
 BACKLOG_COMMIT_INTERVAL = 1.0  # behind a backlog, speed matters more than prompt commits
 MAX_UNCOMMITTED_BYTES = 16 << 20
 MAX_FAILURES_IN_A_ROW = 10
 SETTLING_SECONDS = 120  # past its timeout, for a transaction to be aborted
-
-
-class Table(Protocol):
-    unsaved: set[int]
-
-    def __getitem__(self, partition: int) -> Row: ...
-    def load(self, rows: dict[int, Row]) -> None: ...
 
 
 class Member:
@@ -57,13 +53,15 @@ class Member:
         self._table, self._metrics = table, metrics
         self._watch = Watch(cluster, names, layout)
         self.publisher = Publisher(cluster, names, layout, delivery, self._watch.check)
-        self._consumer = Consumer(cluster.settings | FETCHING | _group_settings(names, delivery))
+        settings = _group_settings(names, delivery) | {"on_commit": self._on_commit}
+        self._consumer = Consumer(cluster.settings | FETCHING | settings)
         self._partitions: list[int] = []
-        # Each partition's next offset and leader epoch. Empty until we have resumed.
-        self._done: dict[int, tuple[int, int | None]] = {}
-        self._uncommitted: set[int] = set()
-        self._committed_at = 0.0
-        self._failures = self._unsettled = 0
+        # Empty until we have resumed.
+        self._progress = Progress(
+            names.input_topic, table, self.publisher, self._consumer, delivery.exactly_once
+        )
+        self._committed_at = self._fetched_at = 0.0
+        self._unsettled = 0
         self._callback_error: Exception | None = None
         self._behind = self._rewound = self._leaving = self._standing_by = False
 
@@ -71,32 +69,45 @@ class Member:
         self._watch.start()
         self._consumer.subscribe([self._names.input_topic], self._on_assign, self._on_revoke, self._on_lost)
 
-    def fetch(self) -> list[Batch]:
+    def fetch(self) -> Batch | None:
         """Do whatever is due, then return what has arrived, which may be nothing."""
+        try:
+            self._do_what_is_due()
+            return self._take()
+        except Exception:
+            self._progress.drop_commit()  # now, as stopping has a deadline that would cut off the cause
+            raise
+
+    def _do_what_is_due(self) -> None:
         self._watch.check()
         if self._commit_is_due():
-            self._commit()
+            # Behind a backlog, new outputs would keep the commit waiting, and nobody needs them sooner.
+            self._commit(wait=self._behind or self.publisher.failed)
             self._committed_at = time.monotonic()
-            self._metrics.report(self._places(), joined=bool(self._done) or self._standing_by)
-        if self._partitions and not self._done:
+            self._metrics.report(self._places(), joined=bool(self._progress.done) or self._standing_by)
+        with self._going_back_if_undelivered():
+            self._progress.carry_on()
+        if self._partitions and not self._progress.done:
             self._resume()
+
+    def _take(self) -> Batch | None:
         self._rewound = False
+        if not self._behind and (early := self._fetched_at + FETCH_INTERVAL - time.monotonic()) > 0:
+            time.sleep(early)
         messages = self._consumer.consume(1, IDLE_WAIT)
         if messages and self._delivery.batch_size > 1:
-            messages += self._consumer.consume(self._delivery.batch_size - 1, GATHER_WAIT)
+            messages += self._consumer.consume(self._delivery.batch_size - 1, 0)
+        self._fetched_at = time.monotonic()
         self._behind = len(messages) == self._delivery.batch_size
         if self._callback_error:
             raise self._callback_error
-        batches = into_batches(self._names.input_topic, messages, self._on_error)
+        batch = into_batch(self._names.input_topic, messages, self._on_error)
         # Records from before a rewind will be fetched again, by us or by their new owner.
-        return batches if self._done and not self._rewound else []
+        return batch if batch.shares and self._progress.done and not self._rewound else None
 
-    def acknowledge(self, batches: list[Batch]) -> None:
-        """The agent has published these and counted them in the table."""
-        for batch in batches:
-            if batch.end > self._done[batch.partition][0]:
-                self._done[batch.partition] = batch.end, batch.leader_epoch
-                self._uncommitted.add(batch.partition)
+    def acknowledge(self, batch: Batch) -> None:
+        """The agent has published these records and counted them in the table."""
+        self._progress.advance(batch)
 
     def drain(self) -> None:
         self._metrics.report([], joined=False, last=True)
@@ -108,6 +119,7 @@ class Member:
     def leave(self) -> None:
         """Commits nothing. Leaving lets the others take over at once, not after the session timeout."""
         self._leaving = True
+        self._progress.drop_commit()
         self.publisher.abort()
         self.publisher.discard()
         self._consumer.close()
@@ -136,37 +148,30 @@ class Member:
             log.warning("waiting for Kafka", cause=str(error))
 
     def _commit_is_due(self) -> bool:
-        if self.publisher.failed or self.publisher.unflushed_bytes > MAX_UNCOMMITTED_BYTES:
+        if self.publisher.failed or self.publisher.uncommitted_bytes > MAX_UNCOMMITTED_BYTES:
             return True
         interval = max(self._delivery.seconds_between_commits, BACKLOG_COMMIT_INTERVAL if self._behind else 0)
         return time.monotonic() - self._committed_at >= interval
 
-    def _commit(self) -> bool:
+    def _commit(self, wait: bool = True) -> bool:
         """Return whether all that was acknowledged is now committed."""
-        if not (partitions := self._uncommitted | self._table.unsaved):
-            return True
-        rows = {partition: self._table[partition] for partition in self._table.unsaved}
-        commit = commit_transaction if self._delivery.exactly_once else commit_in_order
+        with self._going_back_if_undelivered():
+            self._progress.commit(wait)
+            return not self._progress.uncommitted
+        return False
+
+    @contextmanager
+    def _going_back_if_undelivered(self) -> Iterator[None]:
         try:
-            committed = commit(self.publisher, self._consumer, rows, [self._offset(p) for p in partitions])
+            yield
         except Undelivered as error:
-            self._failures += 1
-            if self._failures == MAX_FAILURES_IN_A_ROW:
+            self._progress.failures_in_a_row += 1
+            if self._progress.failures_in_a_row == MAX_FAILURES_IN_A_ROW:
                 raise StreamError(
-                    f"{self._failures} commits in a row have failed, the last with {error}."
+                    f"{MAX_FAILURES_IN_A_ROW} commits in a row have failed, the last with {error}."
                 ) from None
             log.warning("going back to the last commit", cause=str(error))
             self._abandon()
-            return False
-        self._failures = 0
-        self._table.unsaved.clear()
-        self._uncommitted = set() if committed else partitions
-        return committed
-
-    def _offset(self, partition: int) -> TopicPartition:
-        offset, leader_epoch = self._done[partition]
-        row = self._table[partition].to_bytes().decode()
-        return TopicPartition(self._names.input_topic, partition, offset, row, _or_unknown(leader_epoch))
 
     def _resume(self) -> None:
         """Load the rows of our partitions and start fetching them. Tried again until Kafka answers."""
@@ -187,17 +192,14 @@ class Member:
         }
         self._table.load({partition: start.row for partition, start in starts.items()})
         for partition, start in starts.items():
-            self._done[partition] = start.offset, start.leader_epoch
+            self._progress.done[partition] = Position(start.offset, start.leader_epoch)
             self._metrics.note_deleted(start.deleted)
             if tails[partition][-1:] != [start.row]:
                 self._table.unsaved.add(partition)
             if partition not in commits or commits[partition].offset != start.offset:
-                self._uncommitted.add(partition)
+                self._progress.uncommitted.add(partition)
         self._consumer.assign(
-            [
-                TopicPartition(topic, p, s.offset, leader_epoch=_or_unknown(s.leader_epoch))
-                for p, s in starts.items()
-            ]
+            [position.at(topic, partition) for partition, position in self._progress.done.items()]
         )
         log.info(
             "reading", topic=topic, offsets={partition: start.offset for partition, start in starts.items()}
@@ -220,7 +222,7 @@ class Member:
 
     def _places(self) -> list[Place]:
         places = []
-        for partition, (offset, _) in self._done.items():
+        for partition, (offset, _) in self._progress.done.items():
             place = TopicPartition(self._names.input_topic, partition)
             end = self._consumer.get_watermark_offsets(place, cached=True)[1]
             places.append(Place(partition, offset, max(0, end - offset)))
@@ -229,13 +231,19 @@ class Member:
     def _rewind(self) -> None:
         """Stop fetching and forget our place, which `_resume` will read back from Kafka."""
         self._consumer.assign([])
-        self._done, self._uncommitted, self._rewound = {}, set(), True
-        self._table.load({})
+        self._progress.forget()
+        self._rewound = True
 
     def _abandon(self) -> None:
+        self._progress.drop_commit()
         self.publisher.abort()
         self.publisher.discard()
         self._rewind()
+
+    def _on_commit(self, error: KafkaError | None, offsets: list[TopicPartition]) -> None:
+        if not self._leaving:
+            with self._in_callback():
+                self._progress.note_commit(error, offsets)
 
     def _on_assign(self, _: Consumer, assigned: list[TopicPartition]) -> None:
         self._partitions = sorted(place.partition for place in assigned)
@@ -246,10 +254,8 @@ class Member:
 
     def _on_revoke(self, *_: object) -> None:
         if not self._leaving:
-            try:
+            with self._in_callback():
                 self._commit()
-            except Exception as error:  # raised through the client, it would come out mangled
-                self._callback_error = error
             self._rewind()
         self._release()
 
@@ -259,13 +265,16 @@ class Member:
             self._abandon()
         self._release()
 
+    @contextmanager
+    def _in_callback(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # raised through the client, it would come out mangled
+            self._callback_error = error
+
     def _release(self) -> None:
         self._partitions, self._standing_by = [], False
         self._consumer.unassign()  # tells the client that the rebalance may go on
-
-
-def _or_unknown(leader_epoch: int | None) -> int:
-    return -1 if leader_epoch is None else leader_epoch
 
 
 def _group_settings(names: Names, delivery: Delivery) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from normalizer import RULES
 from schemas import DeadLetter, Reason
 from worker.counts import Counts
 from worker.pipeline import Outcome
-from worker.stream.batches import Batch, Record
+from worker.stream.batches import Batch
 from worker.stream.pulse import Place, Pulses
 
 log = structlog.get_logger()
@@ -57,30 +57,29 @@ class Metrics:
         for counter, labels in (self._posts, statuses), (self._edits, RULES), (self._dead, Reason):
             for label in labels:
                 counter.labels(label)
-        self._unreported: list[Counts] = []
+        self._unreported = Counts()
         self._lagging: set[int] = set()
         self._recent, self._recent_since = Counts(), time.monotonic() - DEAD_LOG_INTERVAL
         self._last_dead: DeadLetter | None = None
 
-    def note_outcome(self, outcome: Outcome[Record]) -> None:
-        self._unreported.append(outcome.counts)
+    def note_counts(self, counts: Counts) -> None:
+        self._unreported += counts
+
+    def note_batch(self, batch: Batch, outcome: Outcome, seconds: float) -> None:
         self._pulses.note_outputs(outcome.outputs)
         if outcome.dead:
-            self._last_dead = outcome.dead[-1].letter
-
-    def note_fetch(self, batches: list[Batch], seconds: float) -> None:
-        stamps = [batch.records[0].timestamp for batch in batches if batch.records]
-        if stamps:
-            self._batch.observe(seconds)
-            if min(stamps) > 0:
-                self._latency.observe(max(0.0, time.time() - min(stamps) / 1000))
+            self._last_dead = outcome.dead[max(outcome.dead)]
+        self._batch.observe(seconds)
+        oldest = min(batch.timestamps[share.places.start] for share in batch.shares if share.places)
+        if oldest > 0:
+            self._latency.observe(max(0.0, time.time() - oldest / 1000))
 
     def note_deleted(self, offsets: int) -> None:
         self._deleted.inc(offsets)
 
     def report(self, places: list[Place], joined: bool, last: bool = False) -> None:
         """Called at each commit, which keeps the cost of metrics out of small batches."""
-        counts, self._unreported = sum(self._unreported, Counts()), []
+        counts, self._unreported = self._unreported, Counts()
         self._records.inc(counts.records)
         self._skipped.inc(counts.skipped)
         self._tombstones.inc(counts.tombstones)

@@ -3,19 +3,21 @@
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from operator import itemgetter
 from typing import Any
 
 import structlog
 from confluent_kafka import KafkaError, KafkaException, Message, Producer, TopicPartition
 
 from worker.pipeline import Outcome
-from worker.stream.batches import FRAMING_BYTES, Record
+from worker.stream.batches import Batch
 from worker.stream.cluster import TIMEOUT, Cluster
 from worker.stream.counters import Row
 from worker.stream.errors import CLIENT_ERRORS, StreamError, error_of
+from worker.stream.processing import FRAMING_BYTES
 from worker.stream.settings import Delivery, Names
 from worker.stream.topics import Layout
 
@@ -44,7 +46,8 @@ class Undelivered(Exception):
 class Publisher:
     """Sending never blocks or raises. `flush` and `commit` wait, and raise for anything that failed.
 
-    `check` is called during long waits, and raises to end them.
+    `check` is called during long waits, and raises to end them. Outside a transaction, one thread may go on
+    sending while another flushes.
     """
 
     def __init__(
@@ -56,7 +59,7 @@ class Publisher:
         self._producer: Producer | None = None
         self._in_transaction = False
         self._failure: tuple[KafkaError, str] | None = None
-        self.unflushed_bytes = 0
+        self.uncommitted_bytes = 0
 
     def open(self) -> None:
         """Get a producer if there is none. A new one aborts its forerunner's transaction."""
@@ -64,7 +67,7 @@ class Publisher:
             return
         reports = {"on_delivery": self._on_failure, "delivery.report.only.error": True}
         self._producer = Producer(self._settings | reports)
-        self._failure, self._in_transaction, self.unflushed_bytes = None, False, 0
+        self._failure, self._in_transaction, self.uncommitted_bytes = None, False, 0
         if self._transactional:
             with self._raising():
                 self._producer.init_transactions(TIMEOUT)
@@ -89,30 +92,33 @@ class Publisher:
     def failed(self) -> bool:
         return self._failure is not None
 
-    def send(self, partition: int, outcome: Outcome[Record]) -> None:
-        """Publish what came of one input partition."""
+    def send(self, batch: Batch, outcome: Outcome) -> None:
         layout, topic = self._layout, self._names.output_topic
         # With equal counts, a partition's namesake keeps both its order and the producer's choice for a key.
-        unkeyed = partition % layout.output_partitions
-        keyed = partition if layout.output_partitions == layout.input_partitions else BY_KEY
+        count, is_alike = layout.output_partitions, layout.output_partitions == layout.input_partitions
         now = int(time.time() * 1000)
         earliest = max(1, now - layout.max_past_ms + CLOCK_SKEW_MS)
         latest = now + layout.max_future_ms - CLOCK_SKEW_MS
+        outputs: Iterable[tuple[int, bytes | None]] = zip(outcome.origins, outcome.outputs, strict=True)
+        if outcome.tombstones:
+            outputs = sorted([*outputs, *((place, None) for place in outcome.tombstones)], key=itemgetter(0))
+        partitions, keys, stamps, headers = batch.partitions, batch.keys, batch.timestamps, batch.headers
         try:
-            produce = self._begin().produce
-            for value, origin in zip(outcome.outputs, outcome.origins, strict=True):
-                key, stamp = origin.key, origin.timestamp
+            producer = self._begin()
+            producer.poll(0)  # frees what Kafka has acknowledged, so that the same memory serves again
+            produce = producer.produce
+            for place, value in outputs:
+                key, stamp = keys[place], stamps[place]
                 if not earliest <= stamp <= latest:  # the broker would refuse it, and its neighbours too
                     stamp = now
-                produce(
-                    topic, value, key, unkeyed if key is None else keyed, None, None, stamp, origin.headers
-                )
-            self.unflushed_bytes += sum(map(len, filter(None, outcome.outputs)))
+                partition = partitions[place] % count if key is None or is_alike else BY_KEY
+                produce(topic, value, key, partition, None, None, stamp, headers[place])
+            self.uncommitted_bytes += sum(map(len, outcome.outputs))
             topic = self._names.dead_topic
-            for letter, _ in outcome.dead:
+            for letter in outcome.dead.values():
                 value = letter.to_bytes(layout.max_dead_bytes - FRAMING_BYTES)
-                produce(topic, value, partition=partition % layout.dead_partitions)
-                self.unflushed_bytes += len(value)
+                produce(topic, value, partition=letter.partition % layout.dead_partitions)
+                self.uncommitted_bytes += len(value)
         except CLIENT_ERRORS as exception:
             self._fail(error_of(exception), topic)
 
@@ -137,7 +143,6 @@ class Publisher:
             while (waiting := self._producer.flush(TIMEOUT)) and not self._failure:
                 self._check()
                 log.warning("waiting for Kafka to acknowledge", records=waiting)
-        self.unflushed_bytes = 0
 
     def commit(self) -> None:
         self.flush()

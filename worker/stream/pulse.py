@@ -66,10 +66,10 @@ class Pulses:
         self._totals = deque([(time.monotonic(), 0)])  # of posts, over the last RATE_SECONDS
         self._posts = 0
 
-    def note_outputs(self, outputs: list[bytes | None]) -> None:
+    def note_outputs(self, outputs: list[bytes]) -> None:
         if self._outputs.maxlen:
             last = outputs[-RECENT_POSTS:]
-            self._outputs.extend(output for output in last if output and len(output) <= MAX_SHOWN_BYTES)
+            self._outputs.extend(output for output in last if len(output) <= MAX_SHOWN_BYTES)
 
     def beat(self, joined: bool, places: list[Place], new_posts: int) -> None:
         now, totals = time.monotonic(), self._totals

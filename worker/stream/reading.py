@@ -18,7 +18,7 @@ FETCHING = {
     "auto.offset.reset": "error",  # a jump is for us to notice and report
     "check.crcs": True,
     # These bound the memory behind a backlog. A larger record is still fetched, alone.
-    "queued.min.messages": 20_000,
+    "queued.min.messages": 4000,
     "queued.max.messages.kbytes": 16_384,
     "max.partition.fetch.bytes": 256 << 10,
     "fetch.max.bytes": 1 << 20,
