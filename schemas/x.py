@@ -18,6 +18,7 @@ OWN_FIELDS = frozenset(
     }
 )
 LONG_TEXTS = (("note_tweet", "text"), ("note_post", "text"), ("extended_tweet", "full_text"))
+LONG_TEXT_KEYS = [name for holder, key in LONG_TEXTS for name in (holder, f"{holder}.{key}")]
 
 # A message with only one of these keys reports on the stream, an account or an earlier post.
 NOTICES = frozenset(
@@ -53,7 +54,7 @@ def unescape(text: str) -> str:
 
 
 def whole_text(tweet: Fields) -> Any:
-    for holder, key in LONG_TEXTS:
+    for holder, key in () if tweet.keys().isdisjoint(LONG_TEXT_KEYS) else LONG_TEXTS:
         if text := child(tweet, holder).get(key) or tweet.get(f"{holder}.{key}"):  # dotted in a table
             return text
     return tweet.get("full_text") or tweet.get("text", tweet.get("full_text"))

@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
+
+import orjson
 
 from normalizer import Normalizer, Result
 from schemas import (
@@ -22,6 +24,7 @@ from schemas import (
 )
 from schemas.alike import AlikeReader
 from schemas.limits import MAX_POSTS_PER_RECORD, MAX_RECORD_OUTPUT_BYTES
+from schemas.output import dump_json
 from worker.counts import Counts
 
 # None for a post that is unchanged.
@@ -30,6 +33,7 @@ Results = list[Result | None]
 # Takes the posts, their results, the model's id and the input records, and gives an output for each post.
 Render = Callable[[Posts, Results, str, Any], Iterator[bytes]]
 
+LARGE_RECORD_BYTES = 1024
 # No record has enough posts to pass its limit with outputs this small, so they are not added up.
 SMALL_OUTPUT_BYTES = MAX_RECORD_OUTPUT_BYTES // MAX_POSTS_PER_RECORD
 
@@ -119,6 +123,8 @@ class Pipeline:
                 continue
             try:
                 found = read(value)
+                if len(value) > LARGE_RECORD_BYTES:
+                    write_extras_early(found)
             except Exception as error:
                 failures[place] = as_unreadable(error)
                 continue
@@ -171,6 +177,16 @@ class Pipeline:
                 first = bisect_left(posts.origins, origin)
                 outputs[first:] = [b""] * (bisect_right(posts.origins, origin) - first)
         return outputs
+
+
+def write_extras_early(posts: list[Post]) -> None:
+    """A large record's objects are then freed while in the CPU's cache, and their memory serves the next."""
+    total = 0
+    for post in posts:
+        if post.extra:
+            written = dump_json(post.extra)
+            check_size(total := total + len(written), MAX_RECORD_OUTPUT_BYTES)
+            post.extra = cast(Any, orjson.Fragment(written))  # which can only be written
 
 
 def check_size(size: int, limit: int) -> None:

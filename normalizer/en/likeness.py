@@ -7,6 +7,7 @@ from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz import process
 from rapidfuzz.distance import OSA, Levenshtein
 
 # Rarer words than these (as ten times the Zipf value) are seldom what a misspelling meant.
@@ -66,10 +67,11 @@ class Likeness:
         # A slip takes away at most one letter and brings in at most one, which rules out nearly all.
         letters = sum({_BITS[code] for code in word.encode()})
         is_close = np.bitwise_count(self._letters[shaped] ^ letters) <= 2 * slips
-        found = [text for text in self._by_shape[shaped][is_close] if OSA.distance(word, text) <= slips]
+        choices = self._by_shape[shaped][is_close].tolist()
+        found = process.extract(word, choices, scorer=OSA.distance, score_cutoff=slips, limit=None)
         # The nearest first; then those as long, longer and shorter.
-        found.sort(key=lambda text: (OSA.distance(word, text), (len(text) - len(word)) % 3))
-        return found[:MAX_FOUND]
+        found.sort(key=lambda each: (each[1], (len(each[0]) - len(word)) % 3))
+        return [text for text, _, _ in found[:MAX_FOUND]]
 
     def sounding_like(self, word: str) -> list[str]:
         return list(self._by_skeleton.get(skeleton(word), ())) if len(word) > 2 else []

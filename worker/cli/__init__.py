@@ -1,5 +1,6 @@
 """The `tweetnorm` command."""
 
+import gc
 import importlib
 import os
 
@@ -23,6 +24,8 @@ COMMANDS = (
 
 # Our matrices are too small to share out, and OpenBLAS's threads cost time to start and CPU to idle.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Imports, the model and a batch make many objects in no cycle, which the collector would scan many times.
+gc.set_threshold(100_000)
 
 
 class LazyGroup(click.Group):

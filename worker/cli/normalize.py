@@ -76,7 +76,6 @@ def normalize(
 
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # so that clean-up runs
     gc.freeze()  # the collector would walk the whole model again and again
-    gc.set_threshold(100_000)
     try:
         with (
             destination(output, sources) as write,

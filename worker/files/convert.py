@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from normalizer import Normalizer
@@ -29,6 +30,8 @@ class Converter:
         self._to = to
         render: Render = text_lines if to == "text" else output_records
         render_table = render
+        if to == "text":
+            read_options = replace(read_options, extra=())
         if to == "csv":
             writer = CsvWriter([source.header for source in sources])
             render, render_table = writer.post_rows, writer.table_rows

@@ -92,9 +92,7 @@ def run_worker(
         metrics = Metrics(normalizer.model_id, pulses)
         app, member = build_app(cluster, names, layout, delivery, processor, metrics)
         await app.start()
-        # A batch is thousands of short-lived objects in no cycle. Scanning them, or the model, finds nothing.
-        gc.freeze()
-        gc.set_threshold(100_000)
+        gc.freeze()  # a scan of the model would find nothing, and hold up the stream
         try:
             await app.batch_consumer.consume(member, stopping)
         finally:
