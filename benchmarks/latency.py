@@ -35,8 +35,7 @@ def latency(bench: Bench) -> Iterator[Row]:
             ]
         )
         name = f"at {RATE:,} posts a second" + in_turn * ", sent to the partitions in turn"
-        bar, aim = (None, None) if in_turn else (50, 20)
-        yield Row(f"latency {name}, p99", p99, "ms", floor, floor_p99, bar=bar, aim=aim)
+        yield Row(f"latency {name}, p99", p99, "ms", floor, floor_p99, bar=50, aim=20)
         yield Row(f"latency {name}, median", median, "ms", floor, floor_median)
         yield Row(f"worker's CPU {name}", load, "% of a core")
         yield Row(f"worker's peak memory {name}", memory, "MB")

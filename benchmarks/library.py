@@ -38,9 +38,9 @@ def unusual(bench: Bench) -> Iterator[Row]:
     yield _against_ekphrasis(bench, "batches of 10", bench.posts[:20_000], size=10)
     yield _against_ekphrasis(bench, "25,000-character posts", texts.long_posts(bench.posts[:20_000]))
     yield _against_ekphrasis(bench, "foreign text with no language tag", foreign)
-    for words in 3, 15:
-        posts = texts.invented_posts(3000, words)[: bench.limit]
-        yield _against_ekphrasis(bench, f"{words} unknown words and 5 known a post", posts)
+    for unknown, known, fate in (3, 5, "searched"), (15, 25, "searched"), (15, 5, "left as a crowd"):
+        posts = texts.invented_posts(2000, unknown, known)[: bench.limit]
+        yield _against_ekphrasis(bench, f"{unknown} unknown words among {known} known, {fate}", posts)
 
 
 def _against_ekphrasis(bench: Bench, name: str, posts: list[str], size: int = 1000) -> Row:

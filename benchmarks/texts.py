@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
 
 import orjson
@@ -24,10 +24,11 @@ def invented_word(number: int) -> str:
     return "".join(SYLLABLES[scattered // 100**place % 100] for place in range(4))
 
 
-def invented_posts(count: int, words: int) -> list[str]:
-    """With enough English around the words that the posts are not passed over as foreign."""
-    numbers = (range(post * words, (post + 1) * words) for post in range(count))
-    return [" ".join(map(invented_word, each)) + " is what they would think" for each in numbers]
+def invented_posts(count: int, unknown: int, known: int) -> list[str]:
+    """Five known words are enough that the posts are not passed over as foreign."""
+    english = " ".join(islice(cycle(("is", "what", "they", "would", "think")), known))
+    numbers = (range(post * unknown, (post + 1) * unknown) for post in range(count))
+    return [" ".join([*map(invented_word, each), english]) for each in numbers]
 
 
 def long_posts(posts: list[str], length: int = 25_000) -> list[str]:

@@ -54,9 +54,10 @@ def unescape(text: str) -> str:
 
 
 def whole_text(tweet: Fields) -> Any:
-    for holder, key in () if tweet.keys().isdisjoint(LONG_TEXT_KEYS) else LONG_TEXTS:
-        if text := child(tweet, holder).get(key) or tweet.get(f"{holder}.{key}"):  # dotted in a table
-            return text
+    if not tweet.keys().isdisjoint(LONG_TEXT_KEYS):
+        for holder, key in LONG_TEXTS:
+            if text := child(tweet, holder).get(key) or tweet.get(f"{holder}.{key}"):  # dotted in a table
+                return text
     return tweet.get("full_text") or tweet.get("text", tweet.get("full_text"))
 
 

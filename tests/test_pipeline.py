@@ -151,6 +151,12 @@ def test_a_page_cannot_swell_without_bound(pipeline):
     assert pipeline.process(records([orjson.dumps(page)])).counts().dead == {"output_too_large": 1}
 
 
+@pytest.mark.parametrize("depth", range(250, 257))
+def test_the_limit_on_depth_does_not_depend_on_the_neighbours(pipeline, depth):
+    value = b'{"text":"u","pad":"' + b"x" * 2000 + b'","a":' + b"[" * depth + b"]" * depth + b"}"
+    assert pipeline.process(records([value])).dead == pipeline.process(records([value, b"thx"])).dead
+
+
 def test_what_can_be_read_but_is_too_deep_to_write(pipeline):
     value = b'{"text":"u","a":' + b"[" * 500 + b"]" * 500 + b"}"
     assert pipeline.process(records([value])).counts().dead == {"too_deep": 1}

@@ -34,6 +34,7 @@ Results = list[Result | None]
 Render = Callable[[Posts, Results, str, Any], Iterator[bytes]]
 
 LARGE_RECORD_BYTES = 1024
+RENDERED_AT_ONCE = 1000  # bounds what is copied again after each failure
 # No record has enough posts to pass its limit with outputs this small, so they are not added up.
 SMALL_OUTPUT_BYTES = MAX_RECORD_OUTPUT_BYTES // MAX_POSTS_PER_RECORD
 
@@ -163,8 +164,9 @@ class Pipeline:
         totals: Counter[int] = Counter()  # by record
         unremarkable = min([SMALL_OUTPUT_BYTES, self._max_output_bytes, *limits.values()])
         while (done := len(outputs)) < len(posts):
+            part = slice(done, done + RENDERED_AT_ONCE)
             try:
-                for output in self._render(posts[done:], results[done:], self._normalizer.model_id, records):
+                for output in self._render(posts[part], results[part], self._normalizer.model_id, records):
                     if len(output) > unremarkable:
                         origin = posts.origins[len(outputs)]
                         totals[origin] += len(output)
@@ -184,7 +186,7 @@ def write_extras_early(posts: list[Post]) -> None:
     total = 0
     for post in posts:
         if post.extra:
-            written = dump_json(post.extra)
+            written = dump_json([post.extra])[1:-1]  # as deep as it would be in the output
             check_size(total := total + len(written), MAX_RECORD_OUTPUT_BYTES)
             post.extra = cast(Any, orjson.Fragment(written))  # which can only be written
 

@@ -1,5 +1,7 @@
 """Describes the surroundings of a word to the ranker: its neighbours, its post, and what fits there."""
 
+from collections import Counter
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ from normalizer.tokens import TITLE, UPPER, Indices, Tokens
 
 # A post whose tokens sum to less "english" than this is in another language, and is left alone.
 FOREIGN_BELOW = -55
-# This many words that no list has, if they are this share of a post, are codes or another language.
+# This many different words that no list has, if they are this share of a post, are codes or another language.
 MIN_CROWD, CROWD_SHARE = 5, 0.4
 
 # A capitalized word may be a name, so "plain_noisiness" leaves it out.
@@ -57,12 +59,16 @@ class Survey(NamedTuple):
     def in_english(self, places: Indices) -> NDArray[np.bool_]:
         return is_english(self.sums[:, _ENGLISH]).take(self.ends.searchsorted(places))
 
-    def crowd_their_posts(self, places: Indices) -> NDArray[np.bool_]:
-        """For each of these words, whether they are so many in its post that it is hardly English."""
-        posts = self.ends.searchsorted(places)
-        crowds = np.bincount(posts).take(posts)
-        least: NDArray[np.float64] = np.maximum(MIN_CROWD, CROWD_SHARE * self.sums[posts, _WORD])
-        return crowds >= least
+    def without_crowds(self, unlisted: dict[int, str]) -> dict[int, str]:
+        """Of these words, by token, those whose posts do not have so many that they are hardly English."""
+        posts = self.ends.searchsorted(list(unlisted)).tolist()
+        crowds = Counter(post for post, _ in set(zip(posts, unlisted.values(), strict=True)))
+        crowded = {
+            post
+            for post, crowd in crowds.items()
+            if crowd >= MIN_CROWD and crowd >= CROWD_SHARE * self.sums.item(post, _WORD)
+        }
+        return dict(compress(unlisted.items(), (post not in crowded for post in posts)))
 
     def of_sites(self, sites: Indices) -> list[NDArray[np.generic]]:
         """The SITE_FEATURES, in pieces."""

@@ -90,13 +90,13 @@ class Lexicon:
     @functools.cached_property
     def words(self) -> list[str]:
         """Tens of megabytes, which only training needs."""
-        return self.where(np.ones(len(self), np.bool_))
+        return self._where(np.ones(len(self), np.bool_))
 
     @functools.cached_property
     def standard(self) -> dict[str, int]:
         """The words that a rule may write, commonest in posts first, with their ids."""
         is_word = self.facts[:, ENTRY] & AS_WORD > 0
-        return dict(zip(self.where(is_word), is_word.nonzero()[0].tolist(), strict=True))
+        return dict(zip(self._where(is_word), is_word.nonzero()[0].tolist(), strict=True))
 
     @functools.cached_property
     def likeness(self) -> "Likeness":
@@ -104,7 +104,7 @@ class Lexicon:
 
         return Likeness(self.standard, self.facts[self.facts[:, ENTRY] & AS_WORD > 0, FREQUENCY])
 
-    def where(self, chosen: NDArray[np.bool_]) -> list[str]:
+    def _where(self, chosen: NDArray[np.bool_]) -> list[str]:
         """Makes no string for the other words."""
         lines = np.frombuffer(gzip.decompress(self._packed_words), np.uint8)
         lengths = np.diff((lines == ord("\n")).nonzero()[0], prepend=-1)

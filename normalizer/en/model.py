@@ -65,7 +65,7 @@ class RankedModel:
     def propose(self, tokens: Tokens, min_confidence: float) -> list[Proposal]:
         ids = self._lexicon.identify(tokens)
         chosen: dict[int, Proposal] = {}
-        if sites := self._finder.find(tokens, ids):
+        if sites := self._finder.find(tokens, ids, skip_crowds=True):
             chance = self._chances(sites)
             likely = (chance >= min_confidence).nonzero()[0]
             for row in caution.allowed(sites.features, likely):

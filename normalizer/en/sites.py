@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +43,8 @@ class SiteFinder:
         self._may_change = shortlists.counts > 0  # (words)
         self._may_change[[UNKNOWN, NUMBER]] = True
 
-    def find(self, tokens: Tokens, ids: Indices) -> Sites | None:
+    def find(self, tokens: Tokens, ids: Indices, skip_crowds: bool = False) -> Sites | None:
+        """`skip_crowds` spares the search for unlisted words in a post that is full of them."""
         sites = self._may_change.take(ids).nonzero()[0]
         if not len(sites):
             return None
@@ -52,7 +52,9 @@ class SiteFinder:
         sites = sites[survey.in_english(sites)]
         is_listed = ids.take(sites) > NUMBER
         listed = sites[is_listed]
-        unlisted = self._unlisted(tokens, survey, sites[~is_listed]) if len(listed) < len(sites) else {}
+        unlisted = {}
+        if len(listed) < len(sites):
+            unlisted = self._unlisted(tokens, sites[~is_listed], survey if skip_crowds else None)
         if not (len(listed) or unlisted):
             return None
 
@@ -84,7 +86,7 @@ class SiteFinder:
             rows + Rows.of(unlisted.values()),
         )
 
-    def _unlisted(self, tokens: Tokens, survey: Survey, sites: Indices) -> dict[int, Described]:
+    def _unlisted(self, tokens: Tokens, sites: Indices, survey: Survey | None) -> dict[int, Described]:
         """By site, for those that have candidates."""
         stretched, others, text, folded = {}, {}, tokens.text, tokens.folded
         starts, ends = tokens.starts.take(sites).tolist(), tokens.ends.take(sites).tolist()
@@ -94,8 +96,8 @@ class SiteFinder:
                     stretched[site] = word
                 elif text[start:end].islower():  # with capitals, it is a name
                     others[site] = word
-        if len(others) >= MIN_CROWD:
-            others = dict(compress(others.items(), ~survey.crowd_their_posts(np.array(list(others)))))
+        if survey and len(others) >= MIN_CROWD:
+            others = survey.without_crowds(others)
         described = (
             (site, self._describe(word, UNKNOWN)) for site, word in sorted((stretched | others).items())
         )

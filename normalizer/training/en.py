@@ -4,7 +4,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 import orjson
@@ -84,7 +84,7 @@ def gather(
 def labelled_words(base: Base) -> Choices:
     """The model-labelled variants, the sure slang, and a sample of dictionary words to leave alone."""
     slang = wordlists.slang()
-    listed = base.lexicon.where(base.lexicon.facts[:COMMON, ENTRY] > 0)
+    listed = list(compress(base.lexicon.words, base.lexicon.facts[:COMMON, ENTRY] > 0))
     meanings = {word: word for word in random.Random(0).sample(listed, len(listed) // 5) if word not in slang}
     meanings |= base.variants | {form: first.text for form, (first, *_) in slang.items() if first.sure}
     return word_choices(

@@ -177,3 +177,10 @@ def test_changes_are_the_results_that_are_not_unchanged(en):
     assert en.changes(texts, langs) == [first, None, last]
     with pytest.raises(ValueError, match="3 texts and 1 language"):
         en.changes(texts, ["en"])
+
+
+def test_a_crowd_of_unknown_words_is_left_and_explained(en):
+    typo, others = "beautfiull", "vorpish glanton mirrowk zentaly"
+    assert "beautiful" in en.normalize("i think that is so " + f"{typo} " * 5).normalized
+    explained = {each.word: each for each in en.explain(f"i think that is so {typo} {others}")}[typo]
+    assert (explained.candidates[0].text, explained.decision) == ("beautiful", "left in this context")

@@ -12,8 +12,8 @@ import threading
 from normalizer import Normalizer
 from worker.cli import main
 
-usual = Normalizer.normalize_batch
-Normalizer.normalize_batch = lambda self, texts, langs=None: (
+usual = Normalizer.changes
+Normalizer.changes = lambda self, texts, langs=None: (
     threading.Event().wait() if "hang" in texts else usual(self, texts, langs)
 )
 main()

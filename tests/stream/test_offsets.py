@@ -108,3 +108,13 @@ def test_a_log_that_lost_its_end_stops_the_worker_until_an_operator_chooses(java
         stream.work()
         assert stream.numbers() == list(range(120))
         stream.assert_counters_match_distinct_outputs()
+
+
+def test_a_refused_commit_stops_the_worker_with_the_cause(java, tmp_path):
+    with (
+        Kafka(tmp_path, properties={"offset.metadata.max.bytes": 20}) as kafka,
+        Stream(kafka.address) as stream,
+    ):
+        stream.create(stream.input)
+        stream.send_posts(range(20))
+        assert "Kafka refused to commit the group's offsets" in stream.worker().failure()

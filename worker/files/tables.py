@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from schemas import Reason, Unreadable
+from schemas.decoding import too_large
 from schemas.limits import MAX_RECORD_BYTES
 from schemas.records import Rows
 from worker.files.header import NO_DELIMITER, Header
@@ -40,6 +41,8 @@ class Table:
             lines, self.line = lines[above:], self.line + above
         offsets, rows, broken = [], [], []
         width, first = len(self.keys), self.line
+        # JSON writes a character in up to six bytes.
+        may_be_too_large = sum(map(len, lines)) > MAX_RECORD_BYTES // 8
         for index, row in self._rows(lines, final):
             try:
                 if row is None:
@@ -50,6 +53,8 @@ class Table:
                     row = self._fitted(row)
                 if self._met_bad_bytes and _UNDECODED.search("".join(row)):
                     raise Unreadable(Reason.BAD_ENCODING, "not UTF-8")
+                if may_be_too_large and (size := len(Rows(self.keys, [row])[0])) > MAX_RECORD_BYTES:
+                    raise too_large(size)
                 rows.append(row)
                 offsets.append(first + index)
             except Unreadable as error:

@@ -1,10 +1,10 @@
 """The order in which work becomes durable. Every guarantee of the worker rests on it."""
 
 import structlog
-from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
+from confluent_kafka import Consumer, KafkaError, TopicPartition
 
 from worker.stream.counters import Row
-from worker.stream.errors import StreamError, error_of
+from worker.stream.errors import StreamError
 from worker.stream.publishing import Publisher
 
 log = structlog.get_logger()
@@ -26,17 +26,13 @@ def save_in_order(publisher: Publisher, rows: dict[int, Row]) -> None:
     publisher.flush()
 
 
-def commit_offsets(
-    consumer: Consumer, offsets: list[TopicPartition], wait: bool
-) -> tuple[KafkaError | None, list[TopicPartition]]:
-    """3. The offsets are committed. Without `wait`, the answer comes to the consumer's `on_commit`."""
-    try:
-        if wait:
-            return None, consumer.commit(offsets=offsets, asynchronous=False)
-        consumer.commit(offsets=offsets, asynchronous=True)
-    except KafkaException as exception:
-        return error_of(exception), []
-    return None, []
+def commit_offsets(consumer: Consumer, offsets: list[TopicPartition], wait: bool) -> list[TopicPartition]:
+    """Return Kafka's answer. Without `wait`, that comes to the consumer's `on_commit` instead."""
+    # 3. The offsets are committed.
+    if wait:
+        return consumer.commit(offsets=offsets, asynchronous=False)
+    consumer.commit(offsets=offsets, asynchronous=True)
+    return []
 
 
 def commit_transaction(

@@ -71,12 +71,8 @@ class Member:
 
     def fetch(self) -> Batch | None:
         """Do whatever is due, then return what has arrived, which may be nothing."""
-        try:
-            self._do_what_is_due()
-            return self._take()
-        except Exception:
-            self._progress.drop_commit()  # now, as stopping has a deadline that would cut off the cause
-            raise
+        self._do_what_is_due()
+        return self._take()
 
     def _do_what_is_due(self) -> None:
         self._watch.check()
@@ -119,9 +115,9 @@ class Member:
     def leave(self) -> None:
         """Commits nothing. Leaving lets the others take over at once, not after the session timeout."""
         self._leaving = True
-        self._progress.drop_commit()
         self.publisher.abort()
         self.publisher.discard()
+        self._progress.forget()
         self._consumer.close()
         self._watch.stop()
 
@@ -235,7 +231,6 @@ class Member:
         self._rewound = True
 
     def _abandon(self) -> None:
-        self._progress.drop_commit()
         self.publisher.abort()
         self.publisher.discard()
         self._rewind()

@@ -1,16 +1,21 @@
 """How far each partition is done, and how much of that Kafka has been told."""
 
+import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple, Protocol
 
-from confluent_kafka import Consumer, KafkaError, TopicPartition
+from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
 
 from worker.stream.batches import Batch
 from worker.stream.committing import accepted, commit_offsets, commit_transaction, save_in_order
 from worker.stream.counters import Row
+from worker.stream.errors import error_of
 from worker.stream.publishing import Publisher
 
 UNKNOWN_EPOCH = -1
+# Saving ends when nothing at all awaits Kafka's answer. If the broker is far away, a steady stream can put
+# that off for good, so after this long the stream waits.
+SAVING_PATIENCE = 0.1
 
 
 class Table(Protocol):
@@ -34,6 +39,7 @@ class Saving(NamedTuple):
 
     answer: Future[None]
     offsets: list[TopicPartition]
+    started: float
 
 
 class Progress:
@@ -79,12 +85,14 @@ class Progress:
             commit_transaction(self._publisher, self._consumer, rows, offsets)
             self.failures_in_a_row, self.uncommitted = 0, set()
         else:
-            self._saving = Saving(self._thread.submit(save_in_order, self._publisher, rows), offsets)
+            answer = self._thread.submit(save_in_order, self._publisher, rows)
+            self._saving = Saving(answer, offsets, time.monotonic())
             if wait:
                 self._end_saving(wait=True)
 
     def carry_on(self) -> None:
-        if self._saving and self._saving.answer.done():
+        saving = self._saving
+        if saving and (saving.answer.done() or time.monotonic() - saving.started > SAVING_PATIENCE):
             self._end_saving(wait=False)
 
     def _end_saving(self, wait: bool) -> None:
@@ -92,7 +100,11 @@ class Progress:
             self._saving = None
             saving.answer.result()
             self.failures_in_a_row = 0
-            self.note_commit(*commit_offsets(self._consumer, saving.offsets, wait))
+            try:
+                if answer := commit_offsets(self._consumer, saving.offsets, wait):
+                    self.note_commit(None, answer)
+            except KafkaException as exception:
+                self.note_commit(error_of(exception), [])
 
     def note_commit(self, error: KafkaError | None, offsets: list[TopicPartition]) -> None:
         """Take Kafka's answer to a commit of offsets."""
@@ -100,13 +112,10 @@ class Progress:
             if place.partition in self.done and self.done[place.partition].offset == place.offset:
                 self.uncommitted.discard(place.partition)
 
-    def drop_commit(self) -> None:
-        """Go no further with the commit under way, but wait until it is through with the producer."""
+    def forget(self) -> None:
+        """A commit that is under way goes no further, but must be through with the producer."""
         if saving := self._saving:
             self._saving = None
             saving.answer.exception()
-
-    def forget(self) -> None:
-        self.drop_commit()
         self.done, self.uncommitted = {}, set()
         self._table.load({})
