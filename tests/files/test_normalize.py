@@ -277,8 +277,8 @@ def test_a_short_job_imports_nothing_heavy(run):
     assert not re.search(r"\| +(faust|confluent_kafka|chardet|tqdm|multiprocessing|structlog)\n", imported)
 
 
-def test_a_row_past_the_limit_for_a_record_is_refused_among_any_neighbours(command, tmp_path):
-    (tmp_path / "posts.csv").write_text("text,notes\n" + "thx,a\n" * 30 + "pls," + "\x01" * 3_000_000 + "\n")
-    done = command("normalize", "posts.csv")
-    assert (done.returncode, done.stdout.count("\n")) == (1, 30)
-    assert "posts.csv:32: the record has 18,000," in done.stderr
+def test_a_row_past_the_limit_for_a_record_is_refused_among_any_neighbours(run):
+    Path("posts.csv").write_text("text,notes\n" + "thx,a\n" * 30 + "pls," + "\x01" * 3_000_000 + "\n")
+    status, output, errors = run("posts.csv")
+    assert (status, output.count("\n")) == (1, 30)
+    assert "posts.csv:32: the record has 18,000," in errors
