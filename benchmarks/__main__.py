@@ -48,7 +48,7 @@ LISTING = "\b\n" + "\n".join(f"{name:<16}{benchmark.__doc__}" for name, benchmar
     help="Posts, one a line, in place of posts/bench.txt. Repeats are dropped.",
 )
 @click.option("--posts", type=click.IntRange(1), help="Use no more posts than this.")
-@click.option("--runs", type=click.IntRange(1), default=3, show_default=True, help="Processes to a median.")
+@click.option("--runs", type=click.IntRange(1), default=5, show_default=True, help="Processes to a median.")
 @click.option("--quick", is_flag=True, help="One run of 2,000 posts: a check, too short for figures.")
 @click.option("--model", default=DEFAULT_MODEL, show_default=True, help="en, paper, or a trained bundle.")
 @click.option("--profile", is_flag=True, help=f"Print profiles instead, for {', '.join(PROFILES)}.")
@@ -70,7 +70,7 @@ def main(
 
     \b
     Example:
-      python -m benchmarks library files --runs 5
+      python -m benchmarks library files --runs 9
     """
     file = file or data / "posts/bench.txt"
     if quick:

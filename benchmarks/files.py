@@ -46,8 +46,9 @@ def _against_library(
     aim: float | None = None,
 ) -> Iterator[Row]:
     def micros(full: Path, one: Path) -> float:
-        start_up = min(bench.run([*NORMALIZE, one])[0].cpu for _ in range(2))
+        before = bench.run([*NORMALIZE, one])[0].cpu
         spent, output = bench.run([*NORMALIZE, full])
+        start_up = (before + bench.run([*NORMALIZE, one])[0].cpu) / 2
         expect(output.count(b"\n"), len(posts), f"lines from {full.name}")
         return 1e6 * (spent.cpu - start_up) / len(posts)
 

@@ -2,7 +2,6 @@
 
 import _csv
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -32,17 +31,18 @@ class Table:
         self._met_bad_bytes = False
 
     def feed(self, block: bytes, final: bool = False) -> Batch:
+        undecoded = block.splitlines(keepends=True)
         try:
-            text = block.decode()
+            lines = self.pending + list(map(bytes.decode, undecoded))
         except UnicodeDecodeError:
-            text, self._met_bad_bytes = block.decode(errors="surrogateescape"), True
-        lines = self.pending + io.StringIO(text, newline="").readlines()
+            lines = self.pending + [line.decode(errors="surrogateescape") for line in undecoded]
+            self._met_bad_bytes = True
         if (above := min(self.header.line + 1 - self.line, len(lines))) > 0:
             lines, self.line = lines[above:], self.line + above
         offsets, rows, broken = [], [], []
         width, first = len(self.keys), self.line
         # JSON writes a character in up to six bytes.
-        may_be_too_large = sum(map(len, lines)) > MAX_RECORD_BYTES // 8
+        may_be_too_large = len(block) + sum(map(len, self.pending)) > MAX_RECORD_BYTES // 8
         for index, row in self._rows(lines, final):
             try:
                 if row is None:
