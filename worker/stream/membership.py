@@ -25,8 +25,9 @@ from worker.stream.watching import Watch
 log = structlog.get_logger()
 
 IDLE_WAIT = 0.2
-# The least time between two fetches. A little latency buys larger batches, and so less CPU a post.
-FETCH_INTERVAL = 0.004
+# The least time between two fetches. A little latency buys larger batches, and so less CPU a post. Each
+# partition of a batch is also a request to the broker, so the wait grows with their number.
+MIN_FETCH_INTERVAL, MAX_FETCH_INTERVAL, INTERVAL_A_PARTITION = 0.004, 0.012, 0.001
 BACKLOG_COMMIT_INTERVAL = 1.0  # behind a backlog, speed matters more than prompt commits
 MAX_UNCOMMITTED_BYTES = 16 << 20
 MAX_FAILURES_IN_A_ROW = 10
@@ -60,7 +61,7 @@ class Member:
         self._progress = Progress(
             names.input_topic, table, self.publisher, self._consumer, delivery.exactly_once
         )
-        self._committed_at = self._fetched_at = 0.0
+        self._committed_at = self._next_fetch = 0.0
         self._unsettled = 0
         self._callback_error: Exception | None = None
         self._behind = self._rewound = self._leaving = self._standing_by = False
@@ -88,16 +89,17 @@ class Member:
 
     def _take(self) -> Batch | None:
         self._rewound = False
-        if not self._behind and (early := self._fetched_at + FETCH_INTERVAL - time.monotonic()) > 0:
+        if not self._behind and (early := self._next_fetch - time.monotonic()) > 0:
             time.sleep(early)
         messages = self._consumer.consume(1, IDLE_WAIT)
         if messages and self._delivery.batch_size > 1:
             messages += self._consumer.consume(self._delivery.batch_size - 1, 0)
-        self._fetched_at = time.monotonic()
         self._behind = len(messages) == self._delivery.batch_size
         if self._callback_error:
             raise self._callback_error
         batch = into_batch(self._names.input_topic, messages, self._on_error)
+        interval = min(max(len(batch.shares) * INTERVAL_A_PARTITION, MIN_FETCH_INTERVAL), MAX_FETCH_INTERVAL)
+        self._next_fetch = time.monotonic() + interval
         # Records from before a rewind will be fetched again, by us or by their new owner.
         return batch if batch.shares and self._progress.done and not self._rewound else None
 

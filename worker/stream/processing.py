@@ -33,8 +33,10 @@ class Processor:
         """The records that no output can be written for, and the room left by those with large envelopes."""
         refused: Failures = {}
         limits: dict[int, int] = {}
-        keys, count = batch.keys, len(batch.keys)
-        if batch.headers.count(None) == keys.count(None) == count and not self._needs_keys:
+        keys = batch.keys
+        longest_key = max(map(len, filter(None, keys)), default=0)
+        are_usual = longest_key <= USUAL_ENVELOPE_BYTES and not (self._needs_keys and None in keys)
+        if are_usual and batch.headers.count(None) == len(keys):
             return refused, limits
         for place, (key, headers) in enumerate(zip(keys, batch.headers, strict=True)):
             size = len(key) if key else 0
