@@ -5,6 +5,8 @@ name, and every "cause".
 """
 
 import functools
+import re
+from bisect import bisect_right
 from math import exp
 from typing import NamedTuple
 
@@ -23,6 +25,17 @@ MAX_TITLE_SHARE = 0.62
 
 # Ten times the log of a count of annotations. lol, omg and rt are past it.
 FAMILIAR = 30
+
+# A letter within this many characters of letters that are used as symbols is taken for one too.
+SYMBOL_REACH = 40
+# On folded text. "a" and "i" are words, and a third letter beside the two makes it texting: "r u and y".
+_LETTERS_AS_SYMBOLS = re.compile(
+    r"""[ ] (?<![ ]\w[ ]) (?P<first>[b-hj-z]) (?:
+        [ ]?=[ ]? (?:-?\d|[b-hj-z]\b)                                              # x = 2
+      | [ ] (?:and|or|[+*/^<>]) [ ] (?!(?P=first)) [b-hj-z] [ ] (?!\w[ ])          # u + v, vitamins d and b
+    )""",
+    re.VERBOSE,
+)
 
 
 class Row(NamedTuple):
@@ -130,12 +143,16 @@ def _beside_numbers(side: str) -> frozenset[str]:
 
 
 def is_literal(tokens: Tokens, token: int) -> bool:
-    """Whether a token is one character, meant as that: room 4, 2 more days, the letter "u", •u•."""
+    """Whether a token is one character, meant as that: room 4, 2 more days, the letter "u", •u•, u + v."""
     if tokens.ends.item(token) - (start := tokens.starts.item(token)) > 1:
         return False
     before, character, after = tuple(tokens.text[start - 1 : start + 2])
     if character.isdigit():
-        return tokens.key(token - 1) in _beside_numbers("before") or tokens.key(token + 1) in _beside_numbers(
-            "after"
-        )
-    return before == after and not before.isspace() and before not in ".," and character != "n"
+        left, right = tokens.key(token - 1), tokens.key(token + 1)
+        return left in _beside_numbers("before") or right in _beside_numbers("after")
+    if before == after and not before.isspace() and before not in ".," and character != "n":
+        return True
+    offsets = tokens.offsets
+    post = bisect_right(offsets, start) - 1
+    nearby = max(offsets[post] - 1, start - SYMBOL_REACH), min(offsets[post + 1] - 1, start + SYMBOL_REACH)
+    return bool(_LETTERS_AS_SYMBOLS.search(tokens.folded, *nearby))

@@ -66,7 +66,8 @@ class Merger:
             (1, len(letters) - 1),
         ):
             word, rest = letters[start:end], letters[:start] + letters[end:]
-            if len(word) > (3 if is_texting else 2) and not rest.strip("aiu") and self._is_common(word):
+            shortest = 4 if is_texting or rest else 3
+            if len(word) >= shortest and not rest.strip("aiu") and self._is_common(word):
                 yield first + start, first + end - 1, word, CONFIDENCE
                 return
         if len(letters) > 2 and not is_texting:
