@@ -49,7 +49,7 @@ def main(seed, short, parts):
         with plan.cluster(scale) as kafka:
             peaks = plan.memory_behind_backlog(kafka, scale.backlog)
         quarters = ", ".join(f"{peak:.0f}" for peak in peaks)
-        click.echo(f"\nPeak resident MB in each quarter of a backlog of {scale.backlog:,} posts: {quarters}")
+        click.echo(f"\nPeak resident MiB in each quarter of a backlog of {scale.backlog:,} posts: {quarters}")
         passed = passed and plan.is_flat(peaks)
     click.echo("\nPassed." if passed else "\nFAILED.")
     sys.exit(not passed)

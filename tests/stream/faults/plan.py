@@ -61,7 +61,7 @@ def leader_loss_finding(kafka, scale, guarantee, seed):
 
 
 def memory_behind_backlog(kafka, posts):
-    """One worker's peak resident megabytes in each quarter of a backlog."""
+    """One worker's peak resident MiB in each quarter of a backlog."""
     with Stream(kafka.address) as stream:
         stream.create(stream.input, 12)
         values = [post(number) for number in range(len(TEXTS) * 200)]
