@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from benchmarks import texts
 from benchmarks.bench import Bench, columns
 from benchmarks.report import Row
+from normalizer.training.corpus import read_corpus
 
 SINGLE_POSTS = 10_000
 
@@ -33,10 +34,12 @@ def single(bench: Bench) -> Iterator[Row]:
 
 
 def unusual(bench: Bench) -> Iterator[Row]:
-    """Batches of 10, long posts, foreign text and unknown words."""
+    """Batches of 10, long posts, noisy posts, foreign text and unknown words."""
     foreign = texts.distinct_lines(bench.data / "posts/foreign-train.txt")[: bench.limit]
+    noisy = [each.text for each in read_corpus(bench.data / "lexnorm2015/train_data.json")]
     yield _against_ekphrasis(bench, "batches of 10", bench.posts[:20_000], size=10)
     yield _against_ekphrasis(bench, "25,000-character posts", texts.long_posts(bench.posts[:20_000]))
+    yield _against_ekphrasis(bench, "very noisy posts, from the training set", noisy[: bench.limit])
     yield _against_ekphrasis(bench, "foreign text with no language tag", foreign)
     for unknown, known, fate in (3, 5, "searched"), (15, 25, "searched"), (15, 5, "left as a crowd"):
         posts = texts.invented_posts(2000, unknown, known)[: bench.limit]
