@@ -1,13 +1,14 @@
-PYTHON ?= python3
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= python$(PYTHON_VERSION)
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --only-binary :all: -c constraints.txt -e
 
 .PHONY: help demo test installs lint kafka faults bench models
 
 help:
 	@echo "make demo           sample tweets through a real worker; FILE=path for your own"
-	@echo "make test           the tests; those on Apache Kafka need Java 17 and Maven"
-	@echo "make installs       install the wheel, a git URL and the image's steps on each Python, and try them"
+	@echo "make test           the tests; those on Apache Kafka need Java 25 and Maven"
+	@echo "make installs       install the wheel, a git URL and the image's steps, and try them"
 	@echo "make lint           ruff and mypy"
 	@echo "make kafka          Apache Kafka on localhost:9092 until Ctrl-C; PORT=n for another port"
 	@echo "make faults         the long fault harness; ARGS=--help for its options"
@@ -42,14 +43,18 @@ models: .venv/installed-dev
 	$(BIN)/tweetnorm train --recipe paper --rebuild-base -o normalizer/models/paper
 	$(BIN)/tweetnorm train --recipe en --rebuild-base -o normalizer/models/en
 
-$(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "tweetnorm needs Python 3.11 or later. Name one with PYTHON=python3.12.")'
-	$(PYTHON) -m venv .venv
+# An environment that another Python made is replaced.
+$(BIN)/python$(PYTHON_VERSION):
+	@$(PYTHON) -V 2>/dev/null | grep -qF ' $(PYTHON_VERSION).' || { \
+		echo "tweetnorm needs Python $(PYTHON_VERSION), and $(PYTHON) is not that."; \
+		echo "Get it with 'uv python install $(PYTHON_VERSION)', 'pyenv install $(PYTHON_VERSION)' or from python.org."; \
+		echo "If it has another name here, add PYTHON=path/to/python."; exit 1; } >&2
+	$(PYTHON) -m venv --clear .venv
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+.venv/installed: pyproject.toml constraints.txt $(BIN)/python$(PYTHON_VERSION)
 	$(INSTALL) .
 	@touch $@
 
-.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+.venv/installed-dev: pyproject.toml constraints.txt $(BIN)/python$(PYTHON_VERSION)
 	$(INSTALL) '.[dev]'
 	@touch $@ .venv/installed

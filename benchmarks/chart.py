@@ -49,7 +49,7 @@ def main() -> None:
     try:
         results = json.loads(arguments.results.read_bytes())
         rows = results["benchmarks"]["accuracy"]
-    except (OSError, ValueError, KeyError):
+    except OSError, ValueError, KeyError:
         parser.error(f"{arguments.results} holds no results of `python -m benchmarks accuracy`.")
     f1 = {row["name"]: row["value"] for row in rows if row["unit"] == "F1"}
     speed = {row["name"]: row["value"] for row in rows if row["unit"] != "F1"}

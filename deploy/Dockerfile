@@ -1,5 +1,7 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t tweetnorm .
-FROM python:3.13-slim AS build
+# FROM cannot read .python-version, so a test holds this equal to it.
+ARG PYTHON_VERSION=3.14
+FROM python:${PYTHON_VERSION}-slim AS build
 WORKDIR /src
 COPY LICENSE NOTICE README.md constraints.txt pyproject.toml ./
 COPY normalizer normalizer
@@ -9,7 +11,7 @@ RUN python -m venv --without-pip /opt/tweetnorm
 # The image has no compiler, so every dependency must come as a wheel.
 RUN python -m pip --python /opt/tweetnorm install --only-binary :all: -c constraints.txt .
 
-FROM python:3.13-slim
+FROM python:${PYTHON_VERSION}-slim
 COPY --from=build /opt/tweetnorm /opt/tweetnorm
 # Probes and Prometheus come from outside the container.
 ENV PATH=/opt/tweetnorm/bin:$PATH TWEETNORM_WEB_HOST=0.0.0.0 TWEETNORM_WEB_PORT=6066

@@ -28,11 +28,11 @@ class Bundle:
     checksums: Mapping[str, str]
 
     @classmethod
-    def of(cls, recipe: str, files: Mapping[str, bytes]) -> "Bundle":
+    def of(cls, recipe: str, files: Mapping[str, bytes]) -> Bundle:
         return cls(recipe, files, {name: hashlib.sha256(files[name]).hexdigest() for name in sorted(files)})
 
     @classmethod
-    def load(cls, model: str | Path) -> "Bundle":
+    def load(cls, model: str | Path) -> Bundle:
         """Open a shipped bundle by its name, or any other by its folder."""
         folder = SHIPPED / model if model in RECIPES else Path(model)
         if not (folder / MANIFEST).is_file():

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, compress, count, islice
 from numbers import Real
 from pathlib import Path
-from typing import TypeVar
 
 from normalizer.bundle import Bundle
 from normalizer.casing import follow_case, with_elision
@@ -17,8 +16,6 @@ from normalizer.naming import rule_of
 from normalizer.policy import Policy, plain
 from normalizer.results import Candidate, Edit, Explanation, Result, apply_edits
 from normalizer.tokens import Tokens, is_plain, tokenize
-
-T = TypeVar("T")
 
 DEFAULT_MODEL = "en"
 
@@ -173,7 +170,7 @@ class Normalizer:
             yield Explanation(start, word, score, tuple(candidates), edit, decision)
 
 
-def _many(values: Iterable[T]) -> Iterable[T]:
+def _many[T](values: Iterable[T]) -> Iterable[T]:
     if isinstance(values, str):
         raise TypeError("Expected a list of strings, and got one string. For one post, use normalize().")
     return values

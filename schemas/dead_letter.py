@@ -96,7 +96,7 @@ class DeadLetter:
                 None if fields["timestamp"] is None else int(fields["timestamp"]),
                 bool(fields["cut"]),
             )
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             raise FormatError("not a tweetnorm dead letter") from None
 
 

@@ -27,7 +27,7 @@ class Posts:
     indexes: Sequence[int]  # the place of each post in its record
 
     @classmethod
-    def of(cls, posts: Sequence[Post], origins: Sequence[int], indexes: Sequence[int]) -> "Posts":
+    def of(cls, posts: Sequence[Post], origins: Sequence[int], indexes: Sequence[int]) -> Posts:
         texts, ids = [post.text for post in posts], [post.id for post in posts]
         return cls(
             texts, ids, [post.lang for post in posts], [post.extra for post in posts], origins, indexes
@@ -36,7 +36,7 @@ class Posts:
     def __len__(self) -> int:
         return len(self.texts)
 
-    def __getitem__(self, part: slice) -> "Posts":
+    def __getitem__(self, part: slice) -> Posts:
         return Posts(*(getattr(self, column)[part] for column in self.__slots__))
 
 

@@ -48,7 +48,7 @@ class Rows(Sequence[bytes]):
     def __getitem__(self, place: int) -> bytes: ...
     @overload
     def __getitem__(self, place: slice) -> Self: ...
-    def __getitem__(self, place: int | slice) -> "bytes | Rows":
+    def __getitem__(self, place: int | slice) -> bytes | Rows:
         if isinstance(place, slice):
             return Rows(self.keys, self.cells[place])
         return orjson.dumps(dict(zip(self.keys, self.cells[place], strict=True)))

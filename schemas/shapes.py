@@ -1,14 +1,12 @@
 """The keys of an object tell whose shape it has."""
 
 from collections.abc import Callable, Collection
-from typing import Generic, TypeVar
 
 from schemas import bluesky, mastodon, packed, x
 from schemas.flat import Layout
 from schemas.post import Fields, Post
 
 Shape = Callable[[Fields], list[Post]]
-T = TypeVar("T")
 
 MAX_REMEMBERED = 1024
 MAX_REMEMBERED_KEY_CHARS = 4000
@@ -34,7 +32,7 @@ def shape_of(keys: Collection[str]) -> Shape | None:
     return x.read_note if "noteTweet" in names else None
 
 
-class ByKeys(dict[tuple[str, ...], T], Generic[T]):
+class ByKeys[T](dict[tuple[str, ...], T]):
     """Remembers what follows from an object's keys. A stream has few sets of keys; this bounds any other."""
 
     def __init__(self, work_out: Callable[[tuple[str, ...]], T]) -> None:

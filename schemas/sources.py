@@ -25,7 +25,7 @@ class Walk(NamedTuple):
     exact: bool = False
     depth: int = 0
 
-    def deeper(self) -> "Walk":
+    def deeper(self) -> Walk:
         if self.depth >= MAX_ENVELOPES:
             raise too_deep()
         return Walk(self.id_field, self.exact, self.depth + 1)

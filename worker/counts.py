@@ -17,7 +17,7 @@ class Counts:
     dead: Counter[str] = field(default_factory=Counter)  # by reason
     rules: Counter[str] = field(default_factory=Counter)  # edits, by rule
 
-    def __iadd__(self, other: "Counts") -> Self:
+    def __iadd__(self, other: Counts) -> Self:
         self.records += other.records
         self.skipped += other.skipped
         self.tombstones += other.tombstones
@@ -26,7 +26,7 @@ class Counts:
                 own[name] = own.get(name, 0) + count
         return self
 
-    def __add__(self, other: "Counts") -> "Counts":
+    def __add__(self, other: Counts) -> Counts:
         return Counts().__iadd__(self).__iadd__(other)
 
     def to_dict(self) -> dict[str, Any]:
@@ -40,7 +40,7 @@ class Counts:
         }
 
     @classmethod
-    def from_dict(cls, fields: Mapping[str, Any]) -> "Counts":
+    def from_dict(cls, fields: Mapping[str, Any]) -> Counts:
         """A missing count is zero and an unknown one is ignored, so rows of other releases open."""
         return cls(
             fields.get("records", 0),

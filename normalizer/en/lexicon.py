@@ -99,7 +99,7 @@ class Lexicon:
         return dict(zip(self._where(is_word), is_word.nonzero()[0].tolist(), strict=True))
 
     @functools.cached_property
-    def likeness(self) -> "Likeness":
+    def likeness(self) -> Likeness:
         from normalizer.en.likeness import Likeness
 
         return Likeness(self.standard, self.facts[self.facts[:, ENTRY] & AS_WORD > 0, FREQUENCY])

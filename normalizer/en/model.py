@@ -48,7 +48,7 @@ class RankedModel:
         self._merger = Merger(lexicon, orjson.loads(bundle.read("merges.json")))
 
     @functools.cached_property
-    def _describer(self) -> "Describer":
+    def _describer(self) -> Describer:
         """Only a word outside the lexicon needs this, so a short command seldom waits for it."""
         from normalizer.en.candidates import Lists
         from normalizer.en.description import Describer

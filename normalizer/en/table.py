@@ -29,7 +29,7 @@ class Described(NamedTuple):
 
     texts: list[str]
     outer_words: list[int]
-    features: "array[int]"
+    features: array[int]
 
 
 def spans(firsts: NDArray[np.signedinteger], counts: Indices) -> Indices:
@@ -45,7 +45,7 @@ class Rows:
     features: NDArray[np.int8]  # (rows, FEATURES)
 
     @classmethod
-    def of(cls, words: Iterable[Described]) -> "Rows":
+    def of(cls, words: Iterable[Described]) -> Rows:
         texts, outer_words, features = Described([], [], array("b"))
         for word in words:
             texts += word.texts
@@ -57,10 +57,10 @@ class Rows:
             np.array(features, np.int8).reshape(-1, len(FEATURES)),
         )
 
-    def __getitem__(self, rows: Indices) -> "Rows":
+    def __getitem__(self, rows: Indices) -> Rows:
         return Rows(self.texts.take(rows), self.outer_words.take(rows, 0), self.features.take(rows, 0))
 
-    def __add__(self, other: "Rows") -> "Rows":
+    def __add__(self, other: Rows) -> Rows:
         return Rows(
             np.concatenate([self.texts, other.texts]),
             np.concatenate([self.outer_words, other.outer_words]),

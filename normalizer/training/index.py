@@ -32,5 +32,5 @@ def build_index(words: Sequence[str], first_id: int) -> Arrays:
             if not len(waiting):
                 break
         else:
-            raise RuntimeError(f"The index has no room for {[words[each] for each in waiting[0]]}.")
+            raise RuntimeError(f"The index has no room for {[words[each] for each in waiting[0].tolist()]}.")
     return {"pilots": pilots, "entries": entries}

@@ -29,30 +29,32 @@ class Choices:
     weights: Floats  # (sites)
 
     @classmethod
-    def none(cls, features: int) -> "Choices":
+    def none(cls, features: int) -> Choices:
         empty = np.zeros(0, np.float32)
         return cls(empty.reshape(0, features), empty, np.zeros(0, np.intp), empty)
 
     @classmethod
-    def join(cls, parts: Sequence["Choices"]) -> "Choices":
+    def join(cls, parts: Sequence[Choices]) -> Choices:
         return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in cls.__slots__))
 
     def layout(self) -> tuple[Indices, Indices]:
         """The first row of each site, and the site of each row."""
         return np.cumsum(self.counts) - self.counts, np.repeat(np.arange(len(self.counts)), self.counts)
 
-    def select(self, sites: Indices) -> "Choices":
+    def select(self, sites: Indices) -> Choices:
         rows = spans(self.layout()[0][sites], self.counts[sites])
         return Choices(self.features[rows], self.targets[rows], self.counts[sites], self.weights[sites])
 
-    def weighted(self, factor: float) -> "Choices":
+    def weighted(self, factor: float) -> Choices:
         return replace(self, weights=self.weights * np.float32(factor))
 
-    def batches(self, size: int) -> list["Choices"]:
+    def batches(self, size: int) -> list[Choices]:
         edges = np.arange(size, len(self.counts), size)
         row_edges = np.cumsum(self.counts)[edges - 1]
         parts = (np.split(self.features, row_edges), np.split(self.targets, row_edges))
-        return list(map(Choices, *parts, np.split(self.counts, edges), np.split(self.weights, edges)))
+        return list(
+            map(Choices, *parts, np.split(self.counts, edges), np.split(self.weights, edges), strict=True)
+        )
 
 
 def _gradients(

@@ -3,20 +3,17 @@
 import os
 import shlex
 import shutil
-import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 
 from tests.conftest import unavailable
-from tests.service.tools import ROOT, docker_stages, run
+from tests.service.tools import DEPLOY, ROOT, docker_stages, run
 
-OLDEST, NEWEST = "3.11", "3.13"
-# "quick" is one install on each Python: the wheel on the oldest, and the image's on the newest.
+# "quick" leaves out the install from git.
 EXTENT = os.environ.get("TWEETNORM_TEST_INSTALLS")
-WAYS = [("wheel", OLDEST), ("wheel", NEWEST), ("git", OLDEST), ("git", NEWEST)]
+WAYS = ["wheel", "git"]
 USERS_PROGRAM = """
 import sys
 import schemas, worker
@@ -32,16 +29,6 @@ print(sorted({"faust", "aiokafka", "confluent_kafka", "click"} & sys.modules.key
 def wanted():
     if not EXTENT:
         unavailable("installs download packages; `make installs` runs them")
-
-
-def python(version):
-    pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
-    for found in filter(
-        None, [shutil.which(f"python{version}"), *pyenv.glob(f"versions/{version}.*/bin/python")]
-    ):
-        if not subprocess.run([found, "-V"], capture_output=True).returncode:  # a shim may lead nowhere
-            return Path(found)
-    return unavailable(f"Python {version} was not found")
 
 
 @pytest.fixture(scope="module")
@@ -87,16 +74,16 @@ def test_the_wheel_holds_the_packages_whole_and_nothing_else(wheel, repository):
     assert {f"{package}/py.typed" for package in packages} <= packed
 
 
-@pytest.mark.parametrize(("source", "version"), WAYS[:1] if EXTENT == "quick" else WAYS)
-def test_the_demo_the_library_and_its_types_work_once_installed(source, version, wheel, repository, tmp_path):
+@pytest.mark.parametrize("source", WAYS[:1] if EXTENT == "quick" else WAYS)
+def test_the_demo_the_library_and_its_types_work_once_installed(source, wheel, repository, tmp_path):
     environment, home = tmp_path / "environment", tmp_path / "home"
-    run(python(version), "-m", "venv", "--without-pip", environment)
+    run(sys.executable, "-m", "venv", "--without-pip", environment)
     wanted = wheel if source == "wheel" else f"git+{repository.as_uri()}"
     pip = [sys.executable, "-m", "pip", "--python", environment]
     run(*pip, "install", "--no-compile", wanted, cwd=tmp_path)
     assert_works(environment, home)
 
-    if (source, version) == ("wheel", OLDEST):
+    if source == "wheel":
         (home / "typed.py").write_text(
             "from normalizer import Normalizer\nreveal_type(Normalizer().normalize(''))"
         )
@@ -106,7 +93,9 @@ def test_the_demo_the_library_and_its_types_work_once_installed(source, version,
 
 def test_the_steps_of_the_image_give_a_working_command(repository, tmp_path):
     build, final = docker_stages()
-    assert dict(build)["FROM"].startswith(f"python:{NEWEST}-")
+    assert (
+        f"ARG PYTHON_VERSION={(ROOT / '.python-version').read_text()}" in (DEPLOY / "Dockerfile").read_text()
+    )
     _, made, kept = dict(final)["COPY"].split()
     assert made == kept  # a virtual environment cannot be moved
     source, environment = tmp_path / "src", tmp_path / "environment"
@@ -119,6 +108,6 @@ def test_the_steps_of_the_image_give_a_working_command(repository, tmp_path):
                 copy(repository / each, source / words[-1])
         elif name == "RUN":
             assert words[0] == "python"
-            run(python(NEWEST), *words[1:], cwd=source)
+            run(sys.executable, *words[1:], cwd=source)
     shutil.rmtree(source)
     assert_works(environment, tmp_path / "home")

@@ -1,6 +1,5 @@
 """The code of docs/recipes.md, taken from the page."""
 
-import importlib.util
 import json
 import signal
 import sqlite3
@@ -85,13 +84,6 @@ def test_a_pandas_column_keeps_its_gaps_and_long_ids():
     assert posts["id"][0] == "1850000000000000001"
 
 
-@pytest.mark.skipif(
-    sys.version_info >= (3, 13) and not importlib.util.find_spec("bytewax"),
-    reason="Bytewax has no build for this Python",
-)
-def test_a_bytewax_flow():
-    Path("flow.py").write_text(recipe("Use it in another stream processor"))
-    Path("posts.txt").write_text("\n".join(TEXTS[:3]) + "\n")
-
-    printed = run(sys.executable, "-m", "bytewax.run", "flow").stdout
-    assert printed.splitlines() == ["thanks people", "please don't go", "a plain sentence"]
+def test_a_step_for_another_stream_processor():
+    normalize = names_after(recipe("Use it in another stream processor"))["normalize"]
+    assert normalize(TEXTS[:3]) == ["thanks people", "please don't go", "a plain sentence"]

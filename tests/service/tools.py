@@ -74,5 +74,6 @@ def docker_stages():
     for name, rest in re.findall(r"^([A-Z]+) (.*)", (DEPLOY / "Dockerfile").read_text(), re.MULTILINE):
         if name == "FROM":
             stages.append([])
-        stages[-1].append((name, rest))
+        if stages:
+            stages[-1].append((name, rest))
     return stages

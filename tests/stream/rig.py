@@ -218,7 +218,7 @@ class Stream:
         try:
             commits = self.commits()
             return all(commits.get(p, 0) >= end for p, end in (ends or self.ends(self.input)).items())
-        except (KafkaException, ValueError):  # the cluster is in the middle of a fault
+        except KafkaException, ValueError:  # the cluster is in the middle of a fault
             return False
 
     def catch_up(self, worker):

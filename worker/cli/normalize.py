@@ -107,7 +107,7 @@ def is_large(sources: Sequence[Source]) -> bool:
 
 def convert_all(
     converter: Converter, sources: Sequence[Source], report: Report, jobs: int | None
-) -> Generator[Converted, None, None]:
+) -> Generator[Converted]:
     work = batches(sources, report)
     # A live pipe must be answered at once, and only on Linux is it safe to fork with NumPy loaded.
     if sys.platform == "linux" and is_large(sources) and not any(source.live for source in sources):

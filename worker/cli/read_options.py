@@ -61,7 +61,7 @@ def known_encoding(context: click.Context, parameter: click.Parameter, name: str
         return None
     try:
         "".encode(name)  # also refuses codecs that are not for text, such as hex
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise click.BadParameter(f"{name!r} is not an encoding. Try cp1252, latin-1 or utf-16.") from None
     return codecs.lookup(name).name
 

@@ -19,7 +19,7 @@ _converter: Converter  # in a child only
 
 def convert_in_parallel(
     converter: Converter, work: Iterable[tuple[Batch, str]], processes: int
-) -> Generator[Converted, None, None]:
+) -> Generator[Converted]:
     """The children are forked, so they share the loaded model."""
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), start_child, (converter,))
     running: deque[Future[Converted]] = deque()

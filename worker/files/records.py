@@ -78,7 +78,7 @@ class Batch:
         line = self.lines[self.offsets.index(offset)]
         return Broken(self.topic, line, Unreadable(error.reason, f"item {offset}: {error.detail}"))
 
-    def split(self) -> Iterator["Batch"]:
+    def split(self) -> Iterator[Batch]:
         """Parts of a size that the normalizer is quickest on. The broken lines go with the first."""
         for at in range(0, len(self.values) or len(self.broken[:1]), BATCH_RECORDS):
             part = slice(at, at + BATCH_RECORDS)

@@ -55,7 +55,7 @@ class Batch:
 def headers_of(message: Message) -> Any:
     try:
         return message.headers()
-    except (UnicodeDecodeError, SystemError):
+    except UnicodeDecodeError, SystemError:
         return UNREADABLE_HEADERS
 
 

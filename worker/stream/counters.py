@@ -32,7 +32,7 @@ class Row:
     next: int = 0
     counts: Counts = field(default_factory=Counts)
 
-    def advanced(self, next_offset: int, counts: Counts) -> "Row":
+    def advanced(self, next_offset: int, counts: Counts) -> Row:
         return Row(self.input_id, self.epoch, next_offset, self.counts + counts)
 
     def restarted(self, input_id: str | None, next_offset: int) -> Self:
@@ -48,7 +48,7 @@ class Row:
         try:
             counts = Counts.from_dict(fields["counts"])
             return cls(fields["input_id"], int(fields["epoch"]), int(fields["next"]), counts)
-        except (AttributeError, KeyError, TypeError, ValueError):
+        except AttributeError, KeyError, TypeError, ValueError:
             raise FormatError("not a tweetnorm counter row") from None
 
 

@@ -77,7 +77,7 @@ class StatusPage:
             if (length := int(request.get("CONTENT_LENGTH") or 0)) > MAX_TRIED_BYTES:
                 return too_long
             text = orjson.loads(request["wsgi.input"].read(max(0, length)))["text"]
-        except (OSError, ValueError, KeyError, TypeError):
+        except OSError, ValueError, KeyError, TypeError:
             text = None
         if not isinstance(text, str):
             return plain('Send JSON such as {"text": "u r gr8"}.', HTTPStatus.BAD_REQUEST)

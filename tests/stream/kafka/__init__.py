@@ -22,7 +22,7 @@ QUICK_START = ["-XX:TieredStopAtLevel=1"]
 def missing_tools():
     """Why Kafka cannot run here, or None."""
     if missing := [tool for tool in ("java", "mvn") if not shutil.which(tool)]:
-        return f"Apache Kafka needs Java 17 or later and Maven; not found: {', '.join(missing)}"
+        return f"Apache Kafka needs Java 25 and Maven; not found: {', '.join(missing)}"
     return None
 
 
