@@ -93,9 +93,8 @@ def test_the_demo_the_library_and_its_types_work_once_installed(source, wheel, r
 
 def test_the_steps_of_the_image_give_a_working_command(repository, tmp_path):
     build, final = docker_stages()
-    assert (
-        f"ARG PYTHON_VERSION={(ROOT / '.python-version').read_text()}" in (DEPLOY / "Dockerfile").read_text()
-    )
+    version = (ROOT / ".python-version").read_text()
+    assert f"ARG PYTHON_VERSION={version}" in (DEPLOY / "Dockerfile").read_text()
     _, made, kept = dict(final)["COPY"].split()
     assert made == kept  # a virtual environment cannot be moved
     source, environment = tmp_path / "src", tmp_path / "environment"

@@ -1,5 +1,6 @@
 """The records of one fetch."""
 
+import operator
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -54,7 +55,9 @@ class Batch:
 
 def headers_of(message: Message) -> Any:
     try:
-        return message.headers()
+        # For a name that is not UTF-8, the client returns a half-built list with the error set. Python stops
+        # checking for that at a call that it has specialized, and would crash; operator.call always checks.
+        return operator.call(message.headers)
     except UnicodeDecodeError, SystemError:
         return UNREADABLE_HEADERS
 
