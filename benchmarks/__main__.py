@@ -14,7 +14,7 @@ from benchmarks import accuracy, files, latency, library, operations, throughput
 from benchmarks.bench import OTHER_CORE, ROOT, Bench, BenchError
 from benchmarks.report import Row, hardware, table
 from normalizer import DEFAULT_MODEL, NormalizerError
-from normalizer.bundle import Bundle
+from normalizer.bundle import load_bundle
 
 # Those on Kafka come last, so that no broker runs beside the others.
 BENCHMARKS = {
@@ -77,7 +77,7 @@ def main(
         posts, runs = posts or 2000, 1
     bench = Bench(data, file, posts, runs, str(Path(model).resolve()) if "/" in model else model)
     try:
-        model_id = Bundle.load(model).id
+        model_id = load_bundle(model).id
         if not bench.posts:
             raise click.UsageError(f"{file} holds no posts.")
     except (NormalizerError, OSError, UnicodeDecodeError) as error:

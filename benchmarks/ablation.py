@@ -1,8 +1,4 @@
-"""What each kind of evidence is worth to `en`: `python -m benchmarks.ablation DATA_FOLDER`.
-
-Five-fold cross-validation of the teacher on the LexNorm2015 training set, as annotated, with one group of
-features hidden at a time. The candidates stay the same, and merges are left out.
-"""
+"""What the detector and each kind of evidence are worth to `en`: python -m benchmarks.ablation DATA"""
 
 import sys
 from dataclasses import replace
@@ -10,83 +6,92 @@ from pathlib import Path
 
 import numpy as np
 
-from normalizer.bundle import Bundle
-from normalizer.en import caution
-from normalizer.en.model import THRESHOLD
-from normalizer.en.network import Network
-from normalizer.en.sites import FEATURES
-from normalizer.training.base import Base
-from normalizer.training.corpus import Example, aligned, count_pairs, folds
-from normalizer.training.en import FOLDS, Lessons, gather, labelled_words
+from normalizer import Normalizer
+from normalizer.bundle import load_bundle
+from normalizer.engine import collocations, context, survey
+from normalizer.engine.model import Engine
+from normalizer.engine.ranker import Ranker, chances
+from normalizer.engine.sites import ranker_features
+from normalizer.training.corpus import aligned, read_corpus
+from normalizer.training.lessons import FOLDS, Base, Lessons, gather
 from normalizer.training.network import Choices
+from normalizer.training.ranked import fit_ranker
 from normalizer.training.sources import PublicData
-from normalizer.training.teacher import Teacher, train_judge
+from normalizer.training.texts import Texts
 
-ROUNDS = 5
-# By parts of the features' names.
+PARTS = 3
+SCORED = ("annotated", "labelled", "written")
+# Each group's features, by how their names begin.
 GROUPS = {
     "nothing": (),
-    "annotated pairs": ("pair_count", "pair_share", "seen", "kept_share", "times_target"),
-    "slang list": ("slang",),
-    "model-labelled variants": ("variant",),
-    "mined pairs and word company": ("kinship", "dominance", "teacher_pair", "like_"),
-    "CRF detector": ("detector",),
-    "fit with the neighbours": ("_fit_",),
-    "case, neighbours and post": ("left_", "own_", "right_", "post_"),
+    "the context model": context.FEATURES,
+    "collocations": collocations.FEATURES,
+    "case, neighbours and post": survey.FEATURES,
+    "annotated and labelled pairs": ("pair_", "label_", "times_target"),
+    "the slang list and variants": ("slang_", "is_slang", "variant"),
 }
 
 
-def candidate_recall(examples: list[Example], base: Base) -> int:
-    """How many gold changes are among the candidates, with pairs from the other folds."""
-    found = 0
-    for others, own in folds(examples, FOLDS):
-        describer, (tokens, gold) = base.describer(count_pairs(others)), aligned(own)
-        changes = ((tokens.key(token), text) for token, text in gold.items() if text != tokens.key(token))
-        found += sum(
-            text in describer.describe(word, base.lexicon.id_of(word)).texts for word, text in changes
+def cross_validated(lessons: Lessons, base: Base, hidden: tuple[str, ...]) -> list[float]:
+    """F1 over the sites of each scored kind."""
+    names, threshold = ranker_features(base.language), base.language.settings["engine"]["threshold"]
+    shown = np.array([not name.startswith(hidden) for name in names])
+    tallies = np.zeros((len(SCORED), 2))  # right, and made plus wanted
+
+    def folds(kind: str, chosen: set[int]) -> list[Choices]:
+        return [
+            replace(each, features=each.features * shown)
+            for each in map(lessons.choices[kind].__getitem__, chosen)
+        ]
+
+    for part in range(PARTS):
+        own = set(range(part, FOLDS, PARTS))
+        others = Lessons(
+            {kind: folds(kind, set(range(FOLDS)) - own) for kind in lessons.choices}, lessons.prior
         )
-    return found
+        ranker = Ranker(fit_ranker(others, base.language, None), names)
+        for tally, kind in zip(tallies, SCORED, strict=True):
+            sites = Choices.join(folds(kind, own))
+            made = chances(ranker.scores(sites.features), *sites.layout()) >= threshold
+            tally += sites.targets[made].sum(), made.sum() + sites.targets.sum()
+    return (200 * tallies[:, 0] / tallies[:, 1]).tolist()
 
 
-def edits(teacher: Teacher, seen: Choices, whole: Choices) -> np.ndarray:
-    """For each edit made, whether it is right. The cautions see every feature, as they do at run time."""
-    chosen = caution.allowed(whole.features, np.flatnonzero(teacher.label(seen).targets >= THRESHOLD))
-    return whole.targets[chosen]
+def detector_figures(data: PublicData) -> None:
+    bundle = load_bundle("en")
+    language = Normalizer(bundle).language
+    engine, threshold = Engine(bundle, language), language.settings["engine"]["threshold"]
+    posts = (data.folder / "posts/audit-general.txt").read_text().split("\n")[1::2]
+    words = list(engine.evidence(language.tokenize(posts)).values())
+    ranked = [word for word in words if word.candidates]
+    edited = [word for word in ranked if word.candidates[0][1] >= threshold]
+    for name, chosen in ("words", words), ("words with a candidate", ranked), ("the ranker's edits", edited):
+        share = np.mean([each.passed for each in chosen])
+        print(f"Of {len(chosen):,} {name} in the audit's posts, it passes {share:.2%}.")
+
+    tokens, gold = aligned(
+        [each.marked() for each in read_corpus(data.folder / "lexnorm2015/test_truth.json")], language
+    )
+    evidence = engine.evidence(tokens)
+    noisy = [evidence[token].passed for token, text in gold.items() if text != tokens.key(token)]
+    share = np.mean([each.passed for each in evidence.values()])
+    print(f"Of LexNorm2015's test words it passes {share:.2%}, and of the noisy ones {np.mean(noisy):.2%}.")
 
 
-def cross_validate(lessons: Lessons, judge: Network, hidden: tuple[str, ...]) -> dict[str, np.ndarray]:
-    shown = np.array([not any(part in name for part in hidden) for name in FEATURES], np.float32)
-
-    def masked(choices: Choices) -> Choices:
-        return replace(choices, features=choices.features * shown)
-
-    made: dict[str, list[np.ndarray]] = {"annotated": [], "clean": [], "foreign": []}
-    for turn in range(ROUNDS):
-        others = {
-            kind: [masked(each) for fold, each in enumerate(by_fold) if fold % ROUNDS != turn]
-            for kind, by_fold in lessons.choices.items()
-        }
-        known = replace(lessons, choices=others)
-        teacher = Teacher(known.joined(*made), known.joined("synthetic"), judge, forests=1)
-        for kind, so_far in made.items():
-            own = Choices.join(lessons.choices[kind][turn::ROUNDS])
-            so_far.append(edits(teacher, masked(own), own))
-    return {kind: np.concatenate(parts) for kind, parts in made.items()}
-
-
-def main() -> None:
-    data, base = PublicData(Path(sys.argv[1])), Base(Bundle.load("en"))
-    examples = data.annotated()
-    changes = sum(a.lower() != b for each in examples for a, b in zip(each.tokens, each.gold, strict=True))
-    print(f"Candidate recall: {candidate_recall(examples, base) / changes:.1%}\n")
-    lessons, judge = gather(examples, base, data), train_judge(labelled_words(base))
-    print("| hidden | precision | F1 | edits to news posts | edits to foreign posts |\n|---|---|---|---|---|")
+def main(folder: str) -> None:
+    data, base = PublicData(Path(folder)), Base(load_bundle("en"))
+    detector_figures(data)
+    annotated = [example.marked() for example in data.annotated()]
+    lessons = gather(annotated, base, Texts.of(data, base.language), data.foreign(), None)
+    print("| hidden |", " | ".join(SCORED), "|\n" + "|---" * (1 + len(SCORED)) + "|")
     for name, hidden in GROUPS.items():
-        made = cross_validate(lessons, judge, hidden)
-        right, count = made["annotated"].sum(), len(made["annotated"])
-        scores = f"{100 * right / count:.1f} | {200 * right / (count + changes):.1f}"
-        print(f"| {name} | {scores} | {len(made['clean'])} | {len(made['foreign'])} |", flush=True)
+        print(
+            f"| {name} |",
+            " | ".join(f"{f1:.1f}" for f1 in cross_validated(lessons, base, hidden)),
+            "|",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

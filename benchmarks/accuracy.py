@@ -19,7 +19,7 @@ class SlangList:
     """ekphrasis's dictionary on the gold's own tokens, in lower case, in the shape that our scorer takes."""
 
     def __init__(self, slang: dict[str, str]) -> None:
-        self._slang = slang
+        self._slang, self.language = slang, Normalizer().language
 
     def explain(self, text: str) -> list[Any]:
         return []

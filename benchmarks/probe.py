@@ -35,21 +35,22 @@ def ekphrasis(posts: list[str], size: int, model: str) -> Work:
 
 def crfsuite(posts: list[str], size: int, model: str) -> Work:
     """The paper's features and one call of the tagger. Tokens and parts of speech are given for free."""
-    from normalizer.bundle import Bundle
+    from normalizer.bundle import load_bundle
+    from normalizer.languages import load_language
     from normalizer.paper.model import detector_features
     from normalizer.paper.pos import open_tagger
-    from normalizer.rules import Vocabulary
-    from normalizer.tokens import tokenize
+    from normalizer.paper.rules import Rules
 
-    bundle, tokens = Bundle.load("paper"), tokenize(posts)
-    words = frozenset(bundle.lines("vocabulary.txt"))
-    vocabulary = Vocabulary(words, json.loads(bundle.read("abbreviations.json")))
+    bundle = load_bundle("paper")
+    language = load_language(bundle)
+    tokens = language.tokenize(posts)
+    rules = Rules(language, frozenset(bundle.lines("vocabulary.txt")), bundle.json("abbreviations.json"))
     weights = bundle.read("detector.crfsuite")  # the tagger reads them in place
     tagger, cases = open_tagger(weights), tokens.cases().tolist()
     ready = [(list(map(tokens.key, post)), cases[post.start : post.stop]) for post in tokens.posts()]
 
     def work(_kept_alive: bytes = weights) -> int:
-        features = (detector_features(keys, cases, "N" * len(keys), vocabulary) for keys, cases in ready)
+        features = (detector_features(keys, cases, "N" * len(keys), rules) for keys, cases in ready)
         return sum(len(tagger.tag(each)) for each in features)
 
     return work

@@ -7,15 +7,15 @@ from itertools import accumulate, compress, count, islice
 from numbers import Real
 from pathlib import Path
 
-from normalizer.bundle import Bundle
-from normalizer.casing import follow_case, with_elision
+from normalizer.bundle import Bundle, load_bundle
 from normalizer.errors import OptionError
-from normalizer.language import is_other_language
-from normalizer.model import load_model
-from normalizer.naming import rule_of
-from normalizer.policy import Policy, plain
+from normalizer.languages import Language, load_language
+from normalizer.languages.tags import is_other_language
+from normalizer.model import Model
+from normalizer.options import Options
 from normalizer.results import Candidate, Edit, Explanation, Result, apply_edits
-from normalizer.tokens import Tokens, is_plain, tokenize
+from normalizer.text.casing import follow_case, plain, uses_capitals
+from normalizer.text.tokens import Tokens, is_plain
 
 DEFAULT_MODEL = "en"
 
@@ -26,10 +26,11 @@ SLICE = 1000
 class Normalizer:
     """Turns noisy English posts into standard English.
 
-    `model` is "en", "paper" or the folder of a trained bundle. `disable` names rules to turn off, `keep`
-    words never to change, and `replacements` words always to change. Edits below `min_confidence` are
-    left out. `as_annotated` lifts the slur guard and the corrections, and is for scoring alone. Without
-    `preload`, what only rare words need is loaded when the first one comes.
+    `model` is "en", "paper" or the folder of a trained bundle. `enable` and `disable` name rules to turn
+    on and off, `keep` words never to change, and `replacements` words always to change. Edits below
+    `min_confidence` are left out. `as_annotated` spells out interjections and lifts the slur guard and the
+    corrections, and is for scoring alone. Without `preload`, what only rare words need is loaded when the
+    first one comes.
 
     A post's result depends on nothing but the post and these options. Threads may share an instance.
     """
@@ -38,6 +39,7 @@ class Normalizer:
         self,
         model: str | Path | Bundle = DEFAULT_MODEL,
         *,
+        enable: Iterable[str] = (),
         disable: Iterable[str] = (),
         keep: Iterable[str] = (),
         replacements: Mapping[str, str] | None = None,
@@ -47,11 +49,16 @@ class Normalizer:
     ) -> None:
         if min_confidence is not None and not (isinstance(min_confidence, Real) and 0 <= min_confidence <= 1):
             raise OptionError(f"The minimum confidence is a number from 0 to 1, not {min_confidence!r}.")
-        self._policy = Policy(disable, keep, replacements or {}, guarded=not as_annotated)
-        bundle = model if isinstance(model, Bundle) else Bundle.load(model)
-        self._model = load_model(bundle)
+        bundle = model if isinstance(model, Bundle) else load_bundle(model)
+        self.language = load_language(bundle)
+        self._model = _load_model(bundle, self.language)
+        self._options = Options(
+            self.language, self._model, enable, disable, keep, replacements or {}, as_annotated
+        )
         self.model_id = bundle.id
-        self.min_confidence = self._model.threshold if min_confidence is None else min_confidence
+        self.min_confidence: float = (
+            self._model.settings["threshold"] if min_confidence is None else min_confidence
+        )
         if preload:
             self.preload()
 
@@ -94,14 +101,14 @@ class Normalizer:
 
     def explain(self, text: str) -> list[Explanation]:
         """Each word's detector score, candidates and decision."""
-        return list(self._explanations(tokenize([text]), self.normalize(text).edits))
+        return list(self._explanations(self.language.tokenize([text]), self.normalize(text).edits))
 
     def unknown_words(self, texts: Iterable[str]) -> Counter[str]:
         """How often each lower-case word outside the dictionary was left alone in an English post."""
         counts: Counter[str] = Counter()
         remaining = iter(_many(texts))
         while posts := list(islice(remaining, SLICE)):
-            tokens = tokenize(posts)
+            tokens = self.language.tokenize(posts)
             edited = {
                 tokens.offsets[post] + place
                 for post, edits in self._edits(posts).items()
@@ -117,7 +124,7 @@ class Normalizer:
             counts.update(
                 word
                 for word in words
-                if word[0].isalpha() and len(word) > 1 and is_plain(word) and not self._policy.keeps(word)
+                if word[0].isalpha() and len(word) > 1 and is_plain(word) and not self._options.keeps(word)
             )
         return counts
 
@@ -125,17 +132,18 @@ class Normalizer:
         """The likeliest replacement for a word on its own, however unsure, that the options allow."""
         for explained in self.explain(word)[:1]:
             for text, _, confidence in explained.candidates:
-                if not isinstance(verdict := self._policy.review(word, text), str):
-                    return Candidate(*verdict, confidence)
+                if not isinstance(verdict := self._options.review(word, text), str):
+                    return Candidate(verdict.replacement, verdict.rule, confidence)
         return None
 
     def _edits(self, texts: list[str]) -> dict[int, list[Edit]]:
         """By post, for the posts that have any."""
-        tokens = tokenize(texts)
-        proposals = self._policy.with_custom(tokens, self._model.propose(tokens, self.min_confidence))
-        review, offsets = self._policy.review, tokens.offsets
+        tokens = self.language.tokenize(texts)
+        proposals = self._options.with_custom(tokens, self._model.propose(tokens, self.min_confidence))
+        review, offsets = self._options.review, tokens.offsets
         start_of, end_of = tokens.starts.item, tokens.ends.item
         edits: dict[int, list[Edit]] = {}
+        has_capitals: dict[int, bool] = {}
         for first, last, proposed, confidence in proposals:
             start = start_of(first)
             post = bisect_right(offsets, start) - 1
@@ -143,31 +151,50 @@ class Normalizer:
             verdict = review(text[start:end], proposed)
             if isinstance(verdict, str):
                 continue
-            replacement = follow_case(verdict[0], text, start, end)
-            start, end = with_elision(verdict[0], text, start, end)
+            approved, rule, with_capitals = verdict
+            replacement = follow_case(approved, text, start, end)
+            if with_capitals != approved:
+                if post not in has_capitals:
+                    has_capitals[post] = uses_capitals(text)
+                if has_capitals[post]:
+                    replacement = self.language.with_capitals(replacement)
+            start, end = self.language.with_elision(approved, text, start, end)
             if replacement != (original := text[start:end]):
-                edits.setdefault(post, []).append(
-                    Edit(start, end, original, replacement, verdict[1], confidence)
-                )
+                edits.setdefault(post, []).append(Edit(start, end, original, replacement, rule, confidence))
         return edits
 
     def _explanations(self, tokens: Tokens, edits: Sequence[Edit]) -> Iterator[Explanation]:
         edit_at = {place: edit for edit in edits for place in range(edit.start, edit.end)}
-        for token, (score, scored, in_english) in self._model.evidence(tokens).items():
+        for token, (score, scored, in_language, passed) in self._model.evidence(tokens).items():
             word, start = tokens.original(token), int(tokens.starts[token]) - tokens.offsets[0]
-            candidates = [Candidate(text, rule_of(plain(word), text), chance) for text, chance in scored]
+            candidates = [
+                Candidate(text, self.language.rule_of(plain(word), text), chance) for text, chance in scored
+            ]
             if edit := edit_at.get(start):
                 decision = "replaced"
-            elif not in_english:
+            elif not in_language:
                 decision = "the post reads as another language"
             elif not candidates:
                 decision = "no candidate"
+            elif not passed:
+                decision = "passed over by the detector"
             elif candidates[0].confidence < self.min_confidence:
                 decision = "below the minimum confidence"
             else:
-                verdict = self._policy.review(word, candidates[0].text)
+                verdict = self._options.review(word, candidates[0].text)
                 decision = verdict if isinstance(verdict, str) else "left in this context"
             yield Explanation(start, word, score, tuple(candidates), edit, decision)
+
+
+def _load_model(bundle: Bundle, language: Language) -> Model:
+    # Each has libraries of its own, which the other should not wait for.
+    if bundle.recipe == "paper":
+        from normalizer.paper.model import PaperModel
+
+        return PaperModel(bundle, language)
+    from normalizer.engine.model import Engine
+
+    return Engine(bundle, language)
 
 
 def _many[T](values: Iterable[T]) -> Iterable[T]:

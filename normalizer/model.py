@@ -1,13 +1,15 @@
 """What the normalizer needs from a model."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Container, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
 
-from normalizer.bundle import Bundle
-from normalizer.tokens import Tokens
+from normalizer.text.tokens import Tokens
+
+# The labels of a detector.
+NOISY, CLEAN = "noisy", "clean"
 
 # (first token, last token, lower-case replacement, confidence)
-Proposal = tuple[int, int, str, float]
+type Proposal = tuple[int, int, str, float]
 
 
 class Evidence(NamedTuple):
@@ -15,11 +17,15 @@ class Evidence(NamedTuple):
 
     score: float
     candidates: Sequence[tuple[str, float]]
-    in_english: bool = True
+    in_language: bool = True
+    passed: bool = True  # by the detector
 
 
 class Model(Protocol):
-    threshold: float
+    # With the least confidence of an edit as `threshold`, and the rules that are `off` by default.
+    settings: Mapping[str, Any]
+    # The words that a user's own posts decided.
+    taught: Container[str]
 
     def propose(self, tokens: Tokens, min_confidence: float) -> list[Proposal]:
         """The replacements to make, in order and not overlapping."""
@@ -28,15 +34,4 @@ class Model(Protocol):
         """By token, for every word."""
 
     def outside_dictionary(self, tokens: Tokens) -> list[int]:
-        """The tokens that the dictionary lacks, in posts that may be English."""
-
-
-def load_model(bundle: Bundle) -> Model:
-    # Each recipe has libraries of its own, which the other should not wait for.
-    if bundle.recipe == "paper":
-        from normalizer.paper.model import PaperModel
-
-        return PaperModel(bundle)
-    from normalizer.en.model import RankedModel
-
-    return RankedModel(bundle)
+        """The tokens that the dictionary lacks, in posts that may be in the model's language."""

@@ -12,6 +12,7 @@ RULES = (
     "split",
     "american",
     "acronym",
+    "interjection",
     "spelling",
     "merge",
     "custom",

@@ -1,15 +1,11 @@
-"""The word lists in `data/`, and the ones that users bring."""
+"""Reads the word lists that users bring."""
 
-import functools
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 import orjson
 
 from normalizer.errors import OptionError
-
-DATA = Path(__file__).with_name("data")
 
 # A comment, and the line in which Excel names its delimiter.
 _NOT_DATA = ("#", "sep=,", "sep=;")
@@ -21,47 +17,6 @@ _SPACES = re.compile(r"\s+")
 _HEADER = re.compile(
     r"\W*(word|form|slang|term|original|from)\W+(replacement|text|meaning|standard|to)\W*", re.IGNORECASE
 )
-
-
-class Slang(NamedTuple):
-    text: str
-    rule: str
-    sure: bool
-
-
-def rows(name: str) -> list[list[str]]:
-    lines = (DATA / name).read_text(encoding="utf-8").splitlines()
-    return [line.split("\t") for line in lines if line and not line.startswith("#")]
-
-
-@functools.cache
-def slang() -> dict[str, list[Slang]]:
-    """The readings of each form, likeliest first."""
-    readings: dict[str, list[Slang]] = {}
-    for form, text, rule, certainty in rows("slang.tsv"):
-        readings.setdefault(form, []).append(Slang(text, rule, certainty == "sure"))
-    return readings
-
-
-def variants() -> dict[str, str]:
-    """What each of many rarer spellings stands for, which may be itself."""
-    return {row[0]: row[-1] for row in rows("variants.tsv")}
-
-
-@functools.cache
-def british() -> dict[str, str]:
-    return {row[0]: row[1] for row in rows("british.tsv")}
-
-
-@functools.cache
-def slurs() -> frozenset[str]:
-    return frozenset(word for (word,) in rows("slurs.txt"))
-
-
-@functools.cache
-def corrections() -> dict[tuple[str, str], str]:
-    """The right text for each (word, wrong text) of the public training data."""
-    return {(word, wrong): right for word, wrong, right in rows("corrections.tsv")}
 
 
 def _user_lines(path: str | Path) -> list[tuple[int, str]]:

@@ -1,29 +1,28 @@
 """Runs the paper's system one post at a time, through python-crfsuite."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from typing import Any
 
-import orjson
-
-from normalizer import rules
 from normalizer.bundle import Bundle
-from normalizer.features import NOISY, affix_features, word_features
-from normalizer.model import Evidence, Proposal
+from normalizer.languages import Language
+from normalizer.model import NOISY, Evidence, Proposal
+from normalizer.paper.features import affix_features, word_features
 from normalizer.paper.pos import VERB, PosTagger, open_tagger
-from normalizer.rules import Vocabulary
-from normalizer.tokens import TITLE, Tokens, is_plain
+from normalizer.paper.rules import Rules
+from normalizer.text.tokens import TITLE, Tokens, is_plain
 
 
 def detector_features(
-    keys: Sequence[str], cases: Sequence[int], tags: Sequence[str], vocabulary: Vocabulary
+    keys: Sequence[str], cases: Sequence[int], tags: Sequence[str], rules: Rules
 ) -> list[list[str]]:
     """All twelve groups of section 3.1: local context (1), part of speech (3), and those of the word."""
     words = ["<s>", *keys, "</s>"]
     features = []
     for place, (case, tag) in enumerate(zip(cases, tags, strict=True)):
         left, word, right = words[place : place + 3]
-        own = word_features(word, vocabulary)
-        listed = word in vocabulary.abbreviations
+        own = word_features(word, rules)
+        listed = word in rules.abbreviations
         context = [f"left={left}", f"right={right}", f"tag={tag}", f"word+tag={word}+{tag}"]
         kind = [f"{own[1]}+{tag}", f"{own[1]}+{case == TITLE}", f"listed={listed}+{own[1]}"]
         features.append(own + affix_features(word) + context + kind)
@@ -31,11 +30,11 @@ def detector_features(
 
 
 class PaperModel:
-    threshold = 0.5
-
-    def __init__(self, bundle: Bundle) -> None:
+    def __init__(self, bundle: Bundle, language: Language) -> None:
+        self.settings: Mapping[str, Any] = language.settings["paper"]
+        self.taught: Container[str] = ()
         words = frozenset(bundle.lines("vocabulary.txt"))
-        self._vocabulary = Vocabulary(words, orjson.loads(bundle.read("abbreviations.json")))
+        self._rules = Rules(language, words, bundle.json("abbreviations.json"))
         self._pos = PosTagger(bundle.read("pos.crfsuite"), words)
         self._weights = bundle.read("detector.crfsuite")
         self._detector = open_tagger(self._weights)
@@ -56,7 +55,7 @@ class PaperModel:
         }
 
     def outside_dictionary(self, tokens: Tokens) -> list[int]:
-        return [token for token in tokens.words().tolist() if tokens.key(token) not in self._vocabulary.words]
+        return [token for token in tokens.words().tolist() if tokens.key(token) not in self._rules.words]
 
     def _detect(self, tokens: Tokens) -> Iterator[tuple[int, str, float]]:
         """Each word's token, part of speech and probability of being noisy."""
@@ -65,16 +64,12 @@ class PaperModel:
             with self._tagging:
                 tags = self._pos.tag([tokens.original(token) for token in post])
                 keys = list(map(tokens.key, post))
-                self._detector.set(
-                    detector_features(keys, cases[post.start : post.stop], tags, self._vocabulary)
-                )
+                self._detector.set(detector_features(keys, cases[post.start : post.stop], tags, self._rules))
                 scores = [round(self._detector.marginal(NOISY, place), 3) for place in range(len(post))]
             yield from (each for each in zip(post, tags, scores, strict=True) if each[0] in words)
 
     def _candidates(self, word: str, tag: str, score: float) -> list[tuple[str, float]]:
         """What the rules propose, in the paper's order."""
-        if not (is_plain(word) or word in self._vocabulary.abbreviations):
+        if not (is_plain(word) or word in self._rules.abbreviations):
             return []
-        applicable = [rule for rule in rules.IN_ORDER if rule is not rules.participle or tag == VERB]
-        texts = dict.fromkeys(text for rule in applicable for text in rule(word, self._vocabulary))
-        return [(text, score) for text in texts]
+        return [(text, score) for text in dict.fromkeys(self._rules.in_order(word, is_verb=tag == VERB))]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import pycrfsuite
 
-from normalizer.features import affix_features
-from normalizer.rules import REPEATS
+from normalizer.paper.features import affix_features
+from normalizer.text.stretching import REPEATS
 
 VERB, PROPER_NOUN, INTERJECTION = "V", "^", "!"
 

@@ -1,61 +1,79 @@
-"""The base of `en`: all that is learned without annotated posts."""
+"""The base of a ranked bundle: the lexicon, the statistics of words, and the context model."""
 
-import gzip
-import html
-from collections.abc import Mapping
-
+import numpy as np
 import orjson
 
-from normalizer import wordlists
-from normalizer.bundle import Bundle, pack
-from normalizer.en.association import Association
-from normalizer.en.candidates import Lists, Pairs
-from normalizer.en.description import Describer
-from normalizer.en.lexicon import Lexicon
-from normalizer.paper.pos import PosTagger
-from normalizer.training import paper
-from normalizer.training.association import count_association
-from normalizer.training.lexicon import build_lexicon, lexicon_files
+from normalizer.bundle import Bundle, pack, zipped_json
+from normalizer.engine.lexicon import EDGE, Lexicon
+from normalizer.engine.spelling import Speller
+from normalizer.languages import language_files, load_language
+from normalizer.training.cloze import build_vocabulary, make_exercises
+from normalizer.training.collocations import count_collocations
+from normalizer.training.context import ContextTrainer
+from normalizer.training.corpus import count_pairs
+from normalizer.training.lexicon import build_lexicon
 from normalizer.training.mining import learn_change_odds, mine_pairs
+from normalizer.training.noise import ambiguous_words
+from normalizer.training.ranked import with_ranker
 from normalizer.training.sources import PublicData
+from normalizer.training.texts import Texts, variants
+from normalizer.training.verdicts import Judge
 
-# One tweet in this many is left out of the counts, so that it is as new to training as a user's post.
-HELD_OUT = 8
-
-
-def split_tweets(data: PublicData) -> tuple[list[str], list[str]]:
-    """The tweets that are counted, and the ones held out."""
-    tweets = [html.unescape(tweet) for tweet in data.tweets()]
-    return [tweet for place, tweet in enumerate(tweets) if place % HELD_OUT], tweets[::HELD_OUT]
+# Before and after the first ranker has labelled the ambiguous words.
+EPOCHS = (2, 3)
+# Below this chance of an edit, a word is taken to be meant as it stands.
+MEANT_BELOW = 0.15
 
 
-def zipped_json(content: Mapping[str, object]) -> bytes:
-    return gzip.compress(orjson.dumps(content, option=orjson.OPT_SORT_KEYS), mtime=0)
+def build_statistics(data: PublicData, dictionary: list[str]) -> Bundle:
+    bundle = Bundle.of("en", language_files("en"))
+    language, clusters = load_language(bundle), data.clusters()
+    texts = Texts.of(data, language)
+    bundle = bundle.with_files(build_lexicon(language, texts, dictionary, clusters, data.tagged()))
+    lexicon = Lexicon(bundle, language)
+    speller = Speller(lexicon)
+    mined = mine_pairs(lexicon, speller, clusters, data.variant_pairs())
+    # Labelled posts count here: they hold the rare names, and a pair seen once is dropped.
+    posts = texts.edited + texts.informal + [post.text for post in texts.labelled + texts.written]
+    return bundle.with_files(
+        {
+            "collocations.npz": pack(count_collocations(language.tokenize(posts), lexicon)),
+            "mined.json.gz": zipped_json(mined),
+            "change_odds.json": orjson.dumps(learn_change_odds(lexicon, speller, mined, variants(language))),
+        }
+    )
+
+
+def with_context(bundle: Bundle, data: PublicData) -> Bundle:
+    """At first, only edited text is trusted to use "its", "ill" or "2" in its own sense.
+
+    The network could then take the sound of news for that sense, so it learns again from the ranker's
+    verdicts on the informal posts.
+    """
+    language = load_language(bundle)
+    lexicon, texts = Lexicon(bundle, language), Texts.of(data, language)
+    ambiguous, tokens = (
+        ambiguous_words(lexicon, count_pairs(texts.labelled, language)),
+        language.tokenize(texts.edited + texts.informal),
+    )
+    vocabulary = build_vocabulary(lexicon, data.clusters(), ambiguous)
+    trainer, ids = ContextTrainer(vocabulary), lexicon.identify(tokens)
+    is_informal = np.arange(len(ids)) > tokens.boundaries()[len(texts.edited)]
+    is_doubtful = is_informal & np.isin(ids, lexicon.ids_of(ambiguous))
+
+    meant = np.where(is_doubtful, EDGE, ids)
+    trainer.train(make_exercises(tokens, lexicon, vocabulary, meant), EPOCHS[0])
+    first = with_ranker(data.annotated(), bundle.with_files({"context.npz": pack(trainer.arrays())}), data)
+
+    _, noisiness, readings = Judge(first).verdicts(tokens)
+    meant = np.where(is_doubtful & (noisiness >= MEANT_BELOW), EDGE, ids)
+    read = {
+        token: text for token, text in readings.items() if is_doubtful[token] and text in lexicon.standard
+    }
+    meant[list(read)] = [lexicon.standard[text] for text in read.values()]
+    trainer.train(make_exercises(tokens, lexicon, vocabulary, meant), EPOCHS[1])
+    return bundle.with_files({"context.npz": pack(trainer.arrays())})
 
 
 def build_base(data: PublicData, dictionary: list[str]) -> Bundle:
-    posts, clusters = split_tweets(data)[0], data.clusters()
-    files = lexicon_files(*build_lexicon(posts, dictionary, clusters, data.tagged()))
-    lexicon = Lexicon(Bundle.of("en", files))
-    mined = mine_pairs(lexicon, clusters, data.variant_pairs())
-    tagging = paper.build_base(data, dictionary)
-    tagger = PosTagger(tagging.read("pos.crfsuite"), frozenset(tagging.lines("vocabulary.txt")))
-    files |= {
-        "association.npz": pack(count_association(posts, lexicon, tagger)),
-        "mined.json.gz": zipped_json(mined),
-        "change_odds.json": orjson.dumps(learn_change_odds(lexicon, mined)),
-    }
-    return Bundle.of("en", files)
-
-
-class Base:
-    def __init__(self, bundle: Bundle) -> None:
-        self.lexicon = Lexicon(bundle)
-        self.association = Association(bundle.arrays("association.npz"))
-        self.variants = wordlists.variants()
-        self._mined = orjson.loads(gzip.decompress(bundle.read("mined.json.gz")))
-        self._change_odds = orjson.loads(bundle.read("change_odds.json"))
-
-    def describer(self, pairs: Pairs, with_variants: bool = True) -> Describer:
-        lists = Lists(pairs, self._mined, self.variants if with_variants else {})
-        return Describer(self.lexicon, lists, self._change_odds)
+    return with_context(build_statistics(data, dictionary), data)

@@ -1,17 +1,25 @@
 """Annotated posts, in the JSON of the W-NUT 2015 task or the `.norm` format of MultiLexNorm."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
 from normalizer.core import token_starts
 from normalizer.errors import CorpusError
-from normalizer.tokens import Tokens, tokenize
+from normalizer.languages import Language
+from normalizer.text.tokens import Tokens
+
+
+class Marked(NamedTuple):
+    """A post, and the right text for some of its spans: None where that is the word as it stands."""
+
+    text: str
+    gold: Mapping[tuple[int, int], str | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +33,16 @@ class Example:
     @property
     def text(self) -> str:
         return " ".join(self.tokens)
+
+    def marked(self) -> Marked:
+        spans = zip(self.tokens, self.gold, token_starts(self.tokens), strict=True)
+        return Marked(
+            self.text,
+            {
+                (start, start + len(token)): None if gold == token.lower() else gold
+                for token, gold, start in spans
+            },
+        )
 
 
 def read_corpus(path: Path) -> list[Example]:
@@ -75,7 +93,7 @@ def _norm_pair(path: Path, number: int, line: str) -> tuple[str, str]:
     return token.strip(), gold.strip().lower()
 
 
-def folds(examples: Sequence[Example], count: int) -> Iterator[tuple[list[Example], list[Example]]]:
+def folds[T](examples: Sequence[T], count: int) -> Iterator[tuple[list[T], list[T]]]:
     """Each fold's (other posts, own posts)."""
     for fold in range(count):
         yield (
@@ -84,26 +102,26 @@ def folds(examples: Sequence[Example], count: int) -> Iterator[tuple[list[Exampl
         )
 
 
-def aligned(examples: Sequence[Example]) -> tuple[Tokens, dict[int, str]]:
-    """Tokenize as at run time, and give the gold text of each word that is also one annotated token."""
-    tokens = tokenize([example.text for example in examples])
-    gold_by_span = {
-        (offset + start, offset + start + len(token)): gold if gold != token.lower() else None
-        for example, offset in zip(examples, tokens.offsets, strict=False)
-        for token, gold, start in zip(example.tokens, example.gold, token_starts(example.tokens), strict=True)
+def aligned(posts: Sequence[Marked], language: Language) -> tuple[Tokens, dict[int, str]]:
+    """Tokenize as at run time, and give the right text of each word that is one marked span."""
+    tokens = language.tokenize([post.text for post in posts])
+    by_span = {
+        (offset + start, offset + end): text
+        for post, offset in zip(posts, tokens.offsets, strict=False)
+        for (start, end), text in post.gold.items()
     }
-    starts, ends = tokens.starts.tolist(), tokens.ends.tolist()
-    gold_by_token = {}
-    for token in tokens.words().tolist():
-        if (span := (starts[token], ends[token])) in gold_by_span:
-            gold = gold_by_span[span]
-            gold_by_token[token] = tokens.key(token) if gold is None else gold
-    return tokens, gold_by_token
+    words = tokens.words()
+    spans = zip(tokens.starts[words].tolist(), tokens.ends[words].tolist(), strict=True)
+    return tokens, {
+        token: tokens.key(token) if (text := by_span[span]) is None else text
+        for token, span in zip(words.tolist(), spans, strict=True)
+        if span in by_span
+    }
 
 
-def count_pairs(examples: Sequence[Example]) -> dict[str, dict[str, int]]:
+def count_pairs(posts: Sequence[Marked], language: Language) -> dict[str, dict[str, int]]:
     """How often each word became each text, itself included, most often first. Merges are left out."""
-    tokens, gold = aligned(examples)
+    tokens, gold = aligned(posts, language)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for token, text in gold.items():
         if text and gold.get(token + 1) != "" and (word := tokens.key(token))[0] not in "@#":

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pycrfsuite
 
-Sequences = Iterable[tuple[list[list[str]], list[str]]]
+type Sequences = Iterable[tuple[list[list[str]], list[str]]]
 
 
 def train_crf(sequences: Sequences, l1: float, l2: float, iterations: int = 120) -> bytes:

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from normalizer.bundle import Arrays
-from normalizer.en.index import BUCKET_BITS, buckets_of, hash_lines, slots_of
+from normalizer.engine.index import BUCKET_BITS, buckets_of, hash_lines, slots_of
+from normalizer.text.alphabet import Alphabet
 
 # A fuller table is smaller, and takes longer to fill.
 LOAD = 0.93
 
 
-def build_index(words: Sequence[str], first_id: int) -> Arrays:
+def build_index(words: Sequence[str], first_id: int, alphabet: Alphabet) -> Arrays:
     """Each bucket tries one pilot after another until its words all land on free slots."""
-    hashes = hash_lines("".join(f"{word}\n" for word in words).encode())
+    hashes = hash_lines(alphabet.encode("".join(f"{word}\n" for word in words)))
     buckets, size = buckets_of(hashes), int(len(words) / LOAD) | 1
     pilots, entries = np.ones(1 << BUCKET_BITS, np.uint16), np.zeros(size, np.uint64)
     is_taken, crowds = np.zeros(size, np.bool_), np.bincount(buckets)[buckets]

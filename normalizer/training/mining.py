@@ -8,15 +8,15 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from normalizer import rules, wordlists
-from normalizer.en.candidates import Mined
-from normalizer.en.lexicon import Lexicon
-from normalizer.en.likeness import changes, skeleton
-from normalizer.tokens import is_plain
+from normalizer.engine.lexicon import Lexicon
+from normalizer.engine.proposers import Mined
+from normalizer.engine.spelling import Speller, changes
+from normalizer.text.stretching import REPEATS, STRETCH
+from normalizer.text.tokens import is_plain
 from normalizer.training.progress import progress
 
 # Each word's path in a tree of words that are used alike, and its count.
-Clusters = Mapping[str, tuple[str, int]]
+type Clusters = Mapping[str, tuple[str, int]]
 
 MAX_TARGETS = 400
 MIN_SIMILARITY = 0.6
@@ -26,15 +26,17 @@ MIN_DOMINANCE = 15
 
 
 def _squeezed(word: str) -> str:
-    return rules.REPEATS.sub(r"\1", word)
+    return REPEATS.sub(r"\1", word)
 
 
-def _within_cluster(members: list[str], counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
+def _within_cluster(
+    members: list[str], counts: Mapping[str, int], speller: Speller
+) -> Iterator[tuple[str, str]]:
     """Tie each word to the commoner ones that it looks or sounds most like. `members` is commonest first."""
     targets = members[:MAX_TARGETS]
     looks, sounds = (
         process.cdist(list(map(key, members)), list(map(key, targets)), scorer=Indel.normalized_similarity)
-        for key in (_squeezed, skeleton)
+        for key in (_squeezed, speller.skeleton)
     )
     similarity = 0.7 * looks + 0.3 * sounds  # (members, targets)
     weights = np.log10([counts[word] for word in members])
@@ -53,7 +55,9 @@ def _kinship(path: str, other: str) -> float:
     return 0.5 ** (min(len(path), len(other)) - shared)
 
 
-def mine_pairs(lexicon: Lexicon, clusters: Clusters, variants: list[tuple[str, str]]) -> Mined:
+def mine_pairs(
+    lexicon: Lexicon, speller: Speller, clusters: Clusters, variants: list[tuple[str, str]]
+) -> Mined:
     counts = {word: count for word, (_, count) in clusters.items()}
     listed = frozenset(lexicon.words)
     members: dict[str, list[str]] = defaultdict(list)
@@ -62,11 +66,12 @@ def mine_pairs(lexicon: Lexicon, clusters: Clusters, variants: list[tuple[str, s
             members[clusters[word][0]].append(word)
     taught = {(word, text) for word, text in variants if word in listed and text in lexicon.standard}
     tied = taught | {
-        pair for words in progress(members.values(), "mining") for pair in _within_cluster(words, counts)
+        pair
+        for words in progress(members.values(), "mining")
+        for pair in _within_cluster(words, counts, speller)
     }
-    likeness = lexicon.likeness
     for word in (word for words in members.values() for word in words if word not in lexicon.standard):
-        alike = (text for text in likeness.near(word) + likeness.sounding_like(word) if text in clusters)
+        alike = (text for text in speller.near(word) + speller.sounding_like(word) if text in clusters)
         tied |= {(word, text) for text in alike if _kinship(clusters[word][0], clusters[text][0]) > 0.1}
 
     mined: dict[str, dict[str, list[int]]] = defaultdict(dict)
@@ -80,7 +85,9 @@ def mine_pairs(lexicon: Lexicon, clusters: Clusters, variants: list[tuple[str, s
     return mined
 
 
-def learn_change_odds(lexicon: Lexicon, mined: Mined) -> dict[str, int]:
+def learn_change_odds(
+    lexicon: Lexicon, speller: Speller, mined: Mined, labelled: Mapping[str, str]
+) -> dict[str, int]:
     """Ten times the log-odds that a character edit joins a variant to its word, and not two look-alikes."""
     variants = {
         (word, text)
@@ -91,15 +98,17 @@ def learn_change_odds(lexicon: Lexicon, mined: Mined) -> dict[str, int]:
         and text in lexicon.standard
         and word not in lexicon.standard
     }
-    variants |= {(form, reading.text) for form, readings in wordlists.slang().items() for reading in readings}
-    likeness = lexicon.likeness
+    variants |= {
+        (form, reading.text) for form, readings in lexicon.language.slang.items() for reading in readings
+    }
+    variants |= {(word, text) for word, text in labelled.items() if word != text}
     sample = [word for word in lexicon.words[::4] if word.isalpha() and word not in lexicon.standard]
-    found = ((word, text) for word in sample for text in likeness.near(word) + likeness.sounding_like(word))
+    found = ((word, text) for word in sample for text in speller.near(word) + speller.sounding_like(word))
     strangers = {(word, text) for word, text in found if (word, text) not in variants}
     strangers |= {(word, word[1:]) for word in sample if word[1:] in lexicon.standard} - variants
 
     meant, chance = (
-        Counter(change for word, text in pairs for change in changes(rules.STRETCH.sub(r"\1\1", word), text))
+        Counter(change for word, text in pairs for change in changes(STRETCH.sub(r"\1\1", word), text))
         for pairs in (variants, strangers)
     )
     scale = meant.total() / chance.total()

@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from normalizer.bundle import Arrays
-from normalizer.en.network import Floats, chances
-from normalizer.en.table import spans
-from normalizer.tokens import Indices
+from normalizer.engine.ranker import Floats, chances
+from normalizer.engine.shortlists import spans
+from normalizer.text.tokens import Indices
 from normalizer.training.progress import progress
 
 SITES_PER_STEP = 256
@@ -57,6 +57,22 @@ class Choices:
         )
 
 
+class Adam:
+    """Updates `layers` in place, with weight decay on the matrices."""
+
+    def __init__(self, layers: list[Floats], decay: float) -> None:
+        self._layers, self._decay, self._steps = layers, decay, 0
+        self._moments = [(np.zeros_like(layer), np.zeros_like(layer)) for layer in layers]
+
+    def step(self, gradients: Sequence[Floats], rate: float) -> None:
+        self._steps += 1
+        for layer, gradient, (momentum, variance) in zip(self._layers, gradients, self._moments, strict=True):
+            momentum += 0.1 * (gradient - momentum)
+            variance += 0.01 * (gradient**2 - variance)
+            change = momentum / (1 - 0.9**self._steps) / (np.sqrt(variance / (1 - 0.99**self._steps)) + 1e-8)
+            layer -= rate * (change + self._decay * layer * (layer.ndim > 1))
+
+
 def _gradients(
     layers: list[Floats], batch: Choices, dropout: float, random: np.random.Generator
 ) -> list[Floats]:
@@ -78,13 +94,14 @@ def _gradients(
 
 def fit(
     choices: Choices,
+    features: Sequence[str],
     widths: Sequence[int],
     epochs: int,
     dropout: float = 0.1,
     decay: float = 0.1,
     start: Arrays | None = None,
 ) -> Arrays:
-    """The arrays of `Network`, by AdamW at a falling rate. One to `start` from is only nudged."""
+    """The arrays of `Ranker`, by AdamW at a falling rate. One to `start` from is only nudged."""
     if start is not None and not len(choices.counts):
         return start
     random = np.random.default_rng(0)
@@ -100,27 +117,19 @@ def fit(
     else:
         top_rate, dropout, decay = ADAPTING_RATE, 0, 0
         epochs = max(epochs, MIN_ADAPTING_STEPS * SITES_PER_STEP // max(len(choices.counts), SITES_PER_STEP))
-        layers += [layer.copy() for layer in start.values()]
+        layers += [layer.copy() for name, layer in start.items() if name != "features"]
         layers[1] += mean @ layers[0]
         layers[0] *= spread[:, None]
-    momenta, variances = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
 
-    step = 0
+    adam = Adam(layers, decay)
     for epoch in progress(range(epochs), "network"):
         batches = scaled.select(random.permutation(len(scaled.counts))).batches(SITES_PER_STEP)
         for place, batch in enumerate(batches):
-            step += 1
             rate = top_rate * (1 - (epoch + place / len(batches)) / epochs)
-            gradients = _gradients(layers, batch, dropout, random)
-            for layer, gradient, momentum, variance in zip(
-                layers, gradients, momenta, variances, strict=True
-            ):
-                momentum += 0.1 * (gradient - momentum)
-                variance += 0.01 * (gradient**2 - variance)
-                change = momentum / (1 - 0.9**step) / (np.sqrt(variance / (1 - 0.99**step)) + 1e-8)
-                layer -= rate * (change + decay * layer * (layer.ndim > 1))
+            adam.step(_gradients(layers, batch, dropout, random), rate)
 
     # Fold the scaling into the first layer, so that the network takes features as they come.
     layers[0] /= spread[:, None]
     layers[1] -= mean @ layers[0]
-    return {f"{('weights', 'biases')[place % 2]}{place // 2}": layer for place, layer in enumerate(layers)}
+    named = {f"{('weights', 'biases')[place % 2]}{place // 2}": layer for place, layer in enumerate(layers)}
+    return {**named, "features": np.array(features)}

@@ -1,127 +1,191 @@
 """Makes labelled posts from unlabelled ones, by writing their words the way noisy authors do.
 
-Annotated posts are too few to show how context tells "2" from "to", "cause" from "because", or a name
-from a misspelling.
+It also plants decoys: the same short forms where a number, a name, initials or a plain word stood, and
+so where they are to be left. Labelled posts are too few to show how context tells the two apart.
 """
 
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from normalizer import wordlists
-from normalizer.en.lexicon import AS_WORD, CAPITALIZED, ENTRY, GRAMMAR_WORDS, IN_POSTS, Lexicon
-from normalizer.tokens import Tokens, tokenize
+from normalizer.bundle.migration import Pairs
+from normalizer.engine.lexicon import CAPITALIZED, IN_POSTS, SHOUTED, Lexicon
+from normalizer.languages.base import Slang
+from normalizer.training.corpus import Marked
+from normalizer.training.texts import variants
 
 # The share of the words that allow it to be rewritten as each.
-SLANG_RATE, SLIP_RATE, DECOY_RATE, NAME_RATE, DIGIT_RATE = 0.3, 0.008, 0.015, 0.06, 0.5
-FRAGMENTS_PER_CLEAN_POST = 4
+SLIP_RATE, VARIANT_RATE = 0.004, 0.01
+NUMBER_RATE, LETTER_RATE, INITIALS_RATE, NAME_RATE, WORD_RATE, RARE_RATE = 0.8, 0.8, 0.3, 0.05, 0.012, 0.06
+# A form that was labelled n times is written √n times this often in a million words.
+SLANG_PER_MILLION = 25
+# A word that comes this often in a million for each label that changes it is nearly always meant.
+USES_PER_CHANGE = 30
+# The share of short forms that get capitals inside a sentence: call U later, PLS.
+CAPITALS_RATE = 0.1
+# Below this id, words are mostly grammar and not content; past the second, they are rare.
+GRAMMAR_WORDS, COMMON_WORDS = 250, 8000
 
-_WORD = re.compile(r"""(?<![^\s"“(])[A-Za-z3-9][A-Za-z'’]*(?=[.,!?"”)]*(?:\s|$))""")
-_COUNTS = {"two", "three", "four", "five", "six", *"356789"}
+_WORD = re.compile(r"""(?<![^\s"“(])\$?[^\W_][\w'’]*(?=[.,!?:"”)]*(?:\s|$))""")
 
-# A noisy spelling, and the right text for it.
-Rewrite = tuple[str, str]
+# A spelling, and the right text for it: None if that is the spelling itself.
+type Rewrite = tuple[str, str | None]
+
+
+def ambiguous_words(lexicon: Lexicon, labels: Pairs) -> set[str]:
+    """The words, letters and digits that posts fairly often write for something else: its, u, 2."""
+
+    def is_ambiguous(word: str) -> bool:
+        changes = sum(count for text, count in labels.get(word, {}).items() if text != word)
+        per_million = 10 ** (lexicon.facts_of(word)[IN_POSTS] / 10 - 3)
+        return (changes > 3 or word in slang) and (
+            len(word) == 1 or per_million < USES_PER_CHANGE * (changes + 1)
+        )
+
+    slang = lexicon.language.slang
+    return {
+        word
+        for word in [*labels, *slang]
+        if (len(word) == 1 or word in lexicon.standard) and is_ambiguous(word)
+    }
 
 
 class Noise:
-    def __init__(self, lexicon: Lexicon, seed: int) -> None:
-        self._random, self._lexicon = random.Random(seed), lexicon
-        self._variants = list(wordlists.variants())
-        # For each standard word, its slang forms and how much each is used.
+    def __init__(self, lexicon: Lexicon, labels: Sequence[Pairs], posts: Sequence[str]) -> None:
+        self._random, self._lexicon, language = random.Random(0), lexicon, lexicon.language
+        self._numbers, slang = language.settings["training"]["numbers"], language.slang
+        uses = Counter(word for post in posts for word in _WORD.findall(post.lower().replace("’", "'")))
+
+        # For each standard word, its short forms and the chance of each.
         self._forms: dict[str, dict[str, float]] = defaultdict(dict)
-        # The forms that are also words or letters in their own right.
+        # The short forms that are also words in their own right, by how often they are met.
         self._decoys: dict[str, float] = {}
-        for form, readings in wordlists.slang().items():
-            facts = lexicon.facts_of(form)
-            uses = 5 + 10 ** (facts[IN_POSTS] / 20)
-            for place, reading in enumerate(readings):
-                self._forms[reading.text][form] = uses / (1 + place)
-            if not readings[0].sure and (facts[ENTRY] & AS_WORD or len(form) == 1):
-                self._decoys[form] = uses
+        ambiguous = ambiguous_words(lexicon, labels[-1])
+        contractions = {
+            form: [Slang(text, "apostrophe", False)]
+            for form, texts in labels[-1].items()
+            for text, count in texts.items()
+            if text != form == text.replace("'", "") and count > 2
+        }
+        for form, readings in (contractions | slang).items():
+            if form in lexicon.standard and form not in ambiguous:
+                continue
+            for text, _, sure in readings:
+                weight = (0.02 * sure + sum(pairs.get(form, {}).get(text, 0) for pairs in labels)) ** 0.5
+                if is_real := form in ambiguous:
+                    self._decoys[form] = self._decoys.get(form, 0.1) + weight
+                wanted = weight * (4 if is_real else 1) * SLANG_PER_MILLION * uses.total() / 1e6
+                self._forms[text][form] = min(wanted / (uses[text] + 1), 0.5)
+        self._letters = [form for form in slang if len(form) == 1 and form.isalpha()]
+        self._digits = [
+            form for form in slang if form.isdigit() and form not in self._numbers and len(form) == 1
+        ]
+
+        self._variants: dict[str, list[str]] = defaultdict(list)
+        self._valid: list[str] = []
+        for word, text in variants(language).items():
+            (self._valid if text == word else self._variants[text]).append(word)
+        misspelled = [word for words in self._variants.values() for word in words]
+        self._names = [
+            word for word in [*slang, *misspelled] if word.isalpha() and not re.search(r"(.)\1(\1|$)", word)
+        ]
+        self._initials = [word for word in [*slang, *misspelled] if word.isalpha() and 1 < len(word) <= 4]
+        self._familiar = [word for word in self._initials if word in labels[-1]]
 
     def _happens(self, rate: float) -> bool:
         return self._random.random() < rate
 
-    def _pick(self, uses: dict[str, float]) -> str:
-        return self._random.choices(list(uses), list(uses.values()))[0]
+    def _pick(self, weights: dict[str, float]) -> str:
+        return self._random.choices(list(weights), list(weights.values()))[0]
 
     def _slip(self, word: str) -> str:
         """A typing mistake, or a stretched letter."""
-        at, letter = self._random.randrange(1, len(word) - 1), self._random.choice("abcdefghiklmnoprstuvwy")
+        at = self._random.randrange(self._happens(0.9), len(word))
         start, end = word[:at], word[at:]
+        letter = self._random.choice(self._random.choice(self._names))
         slips = [
             start + end[1:],
-            start + end[1] + end[0] + end[2:],
+            start + end[1::-1] + end[2:],
             start + letter + end[1:],
-            start + end[0] + end,
+            start + letter + end,
         ]
-        stretches = [word + word[-1] * extra for extra in (1, 2, 4)]
-        return self._random.choice([*slips, *stretches, re.sub("([aeiou])", r"\1" * 4, word, count=1)])
+        stretches = [start + end[0] * extra + end for extra in (1, 3)] + [
+            word + word[-1] * self._random.randint(2, 5)
+        ]
+        return self._random.choice([*slips, *slips[:2], *stretches])
 
-    def _rewrite(self, written: str) -> Rewrite | None:
-        word = written.lower().replace("’", "'")
-        if word in _COUNTS:
-            digit = self._random.choice("24")
-            return (digit, digit) if self._happens(DIGIT_RATE) else None
-        if written.istitle() and self._lexicon.facts_of(word)[CAPITALIZED] > 80 and len(word) > 3:
-            name = self._random.choice(self._variants)
-            looks_like_one = name.isalpha() and not re.search(r"(.)\1(\1|$)|in$", name)
-            return (name, name) if looks_like_one and self._happens(NAME_RATE) else None
-        if word not in self._lexicon.standard:
-            return None
-        if self._lexicon.standard[word] > GRAMMAR_WORDS and word.isalpha() and self._happens(DECOY_RATE):
+    def _decoy(self, written: str, word: str, opens: bool) -> str | None:
+        choose = self._random.choice
+        if word in self._numbers:
+            return choose(self._digits) if self._digits and self._happens(NUMBER_RATE) else None
+        if written[0] == "$":
+            ticker = choose(choose([self._initials, self._familiar or self._initials]))
+            return ticker.upper() if word[1:].isalpha() and self._happens(INITIALS_RATE / 3) else None
+        if len(word) == 1:
+            is_letter = word.isalpha() and word not in self._lexicon.standard and word not in self._decoys
+            return _like(written, choose(self._letters)) if is_letter and self._happens(LETTER_RATE) else None
+        if written.isupper():
+            is_initials = (
+                len(word) <= 5
+                and self._lexicon.facts_of(word)[SHOUTED] > 50
+                and word not in self._lexicon.language.slang
+            )
+            return choose(self._initials).upper() if is_initials and self._happens(INITIALS_RATE) else None
+        if written.istitle():
+            is_name = (
+                not opens and self._happens(NAME_RATE) and self._lexicon.facts_of(word)[CAPITALIZED] > 80
+            )
+            return choose(self._names).title() if is_name and len(word) > 3 else None
+        rank = self._lexicon.standard.get(word, 0)
+        if rank > COMMON_WORDS and self._happens(RARE_RATE):
+            return choose(self._valid)
+        if rank > GRAMMAR_WORDS and word.isalpha() and self._happens(WORD_RATE):
             decoy = self._pick(self._decoys)
-            return (decoy, decoy) if decoy not in self._forms.get(word, ()) else None
-        if len(word) > 3 and word.isalpha() and self._happens(SLIP_RATE):
-            slip = self._slip(word)
-            return (slip, word) if slip not in self._lexicon.standard else None
-        return self._as_slang(word) if self._happens(SLANG_RATE) else None
-
-    def _as_slang(self, word: str) -> Rewrite | None:
-        is_contraction = word in ("it's", "let's") or ("'" in word and not word.endswith("'s"))
-        if is_contraction and self._happens(0.6):
-            return word.replace("'", ""), word
-        # A word whose forms are seldom used is seldom written that way.
-        if (forms := self._forms.get(word)) and self._happens(sum(forms.values()) / 300):
-            return self._pick(forms), word
+            return decoy if decoy not in self._forms.get(word, ()) else None
         return None
 
-    def spoil(self, post: str) -> tuple[str, dict[int, str]]:
-        """The noisy post, and the right text for the word at each offset that was rewritten."""
+    def _noisy(self, word: str) -> str | None:
+        if (forms := self._forms.get(word)) and self._happens(sum(forms.values())):
+            return self._pick(forms)
+        if self._lexicon.standard.get(word, 0) > GRAMMAR_WORDS and len(word) > 3:
+            if word in self._variants and self._happens(VARIANT_RATE):
+                return self._random.choice(self._variants[word])
+            if (
+                self._happens(SLIP_RATE * len(word) / 4)
+                and (slip := self._slip(word)) not in self._lexicon.standard
+            ):
+                return slip
+        return None
+
+    def _rewrite(self, written: str, opens: bool) -> Rewrite | None:
+        word = written.lower().replace("’", "'")
+        if decoy := self._decoy(written, word, opens):
+            return decoy, None
+        # A capital inside a sentence would make a name of the misspelling. "I'm" has one anywhere.
+        if (opens or written.islower() or "'" in word) and (form := self._noisy(word)):
+            if self._happens(CAPITALS_RATE / len(form)) and form in self._lexicon.language.slang:
+                return form.upper(), word
+            return _like(written, form) if opens and self._happens(0.7) else form, word
+        return None
+
+    def spoil(self, post: str) -> Marked:
         noisy, gold, done = "", {}, 0
         for match in _WORD.finditer(post):
-            if rewritten := self._rewrite(match[0]):
-                form, meant = rewritten
+            opens = post[max(match.start() - 2, 0) : match.start()] in ("", ". ", "! ", "? ")
+            if rewritten := self._rewrite(match[0], opens):
                 noisy += post[done : match.start()]
-                gold[len(noisy)], done = meant, match.end()
-                noisy += (
-                    form.upper() if match[0][1:].isupper() else form.title() if match[0].istitle() else form
-                )
-        return noisy + post[done:], gold
+                gold[len(noisy), len(noisy) + len(rewritten[0])], done = rewritten[1], match.end()
+                noisy += rewritten[0]
+        return Marked(noisy + post[done:], gold)
 
-    def fragment(self, post: str, most_words: int) -> str:
-        """A few words of a post, in lower case as often as not: posts can be short, and news is never."""
-        words, length = post.split(), self._random.randint(1, most_words)
-        first = self._random.randint(0, max(len(words) - length, 0))
+    def excerpt(self, post: str) -> str:
+        """A few words of a post, often in lower case: posts can be short, and edited text never is."""
+        words, length = post.split(), self._random.randint(3, 12)
+        first = self._random.randint(0, max(len(words) - length, 0)) * self._happens(0.5)
         text = " ".join(words[first : first + length])
         return text.lower() if self._happens(0.5) else text
 
 
-def synthetic(
-    tweets: Sequence[str], clean: Sequence[str], lexicon: Lexicon, seed: int
-) -> tuple[Tokens, dict[int, str]]:
-    """Noisy posts and the gold text by token. Of a tweet, only the words that were rewritten are known."""
-    noise = Noise(lexicon, seed)
-    spoiled = [noise.spoil(post) for post in [*tweets, *(noise.fragment(tweet, 5) for tweet in tweets)]]
-    first_clean = len(spoiled)
-    for post in clean:
-        spoiled += [noise.spoil(post), noise.spoil(noise.fragment(post, 16))]
-        spoiled += [(noise.fragment(post, 16), {}) for _ in range(FRAGMENTS_PER_CLEAN_POST)]
-
-    tokens = tokenize([post for post, _ in spoiled])
-    offsets = zip(spoiled, tokens.offsets, strict=False)
-    meant = {offset + start: text for (_, gold), offset in offsets for start, text in gold.items()}
-    starts, clean_from = tokens.starts.tolist(), int(tokens.boundaries()[first_clean])
-    labelled = (token for token in tokens.words().tolist() if token > clean_from or starts[token] in meant)
-    return tokens, {token: meant.get(starts[token]) or tokens.key(token) for token in labelled}
+def _like(written: str, form: str) -> str:
+    return form.upper() if written[1:].isupper() else form.capitalize() if written[0].isupper() else form

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from normalizer.bundle import Bundle
 from normalizer.core import Normalizer
 from normalizer.errors import CorpusError
-from normalizer.training import en, paper
+from normalizer.training import paper, ranked
 from normalizer.training.base import build_base as build_en_base
 from normalizer.training.corpus import Example, folds
 from normalizer.training.progress import progress
@@ -29,7 +29,7 @@ def train(examples: Sequence[Example], base: Bundle, data: PublicData | None = N
         raise CorpusError(
             "No token of these posts is changed, so there is nothing to learn. Add noisy posts."
         )
-    return paper.train(examples, base) if base.recipe == "paper" else en.train(examples, base, data)
+    return paper.train(examples, base) if base.recipe == "paper" else ranked.train(examples, base, data)
 
 
 def cross_validate(

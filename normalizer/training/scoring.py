@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from normalizer import guard
 from normalizer.core import Normalizer, edit_tokens, token_starts
-from normalizer.naming import rule_of
 from normalizer.results import RULES
 from normalizer.training.corpus import Example
 from normalizer.training.progress import progress
@@ -45,7 +43,7 @@ class Scores:
         return [self._add_post(normalizer, example) for example in progress(examples, "scoring")]
 
     def _add_post(self, normalizer: Normalizer, example: Example) -> list[str]:
-        starts = token_starts(example.tokens)
+        starts, language = token_starts(example.tokens), normalizer.language
         explained = {bisect_right(starts, word.start) - 1: word for word in normalizer.explain(example.text)}
         edits = normalizer.normalize(example.text).edits
         rules = {
@@ -59,7 +57,7 @@ class Scores:
             zip(example.tokens, example.gold, outputs, strict=True)
         ):
             word = token.lower()
-            gold = gold if self.as_annotated or gold == word else guard.vetted(word, gold)
+            gold = gold if self.as_annotated or gold == word else language.vetted(word, gold)
             noisy, changed = gold != word, output != word
             flagged = place in explained and explained[place].score >= 0.5
             self.tokens += 1
@@ -77,7 +75,9 @@ class Scores:
                 self.by_rule[rules[place]].update(made=1, right=+(output == gold))
             if noisy:
                 is_merge = "" in example.gold[place : place + 2]
-                rule = rules[place] if output == gold else "merge" if is_merge else rule_of(word, gold)
+                rule = (
+                    rules[place] if output == gold else "merge" if is_merge else language.rule_of(word, gold)
+                )
                 self.by_rule[rule].update(gold=1)
         return outputs
 

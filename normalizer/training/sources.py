@@ -8,7 +8,7 @@ from normalizer.errors import CorpusError
 from normalizer.training.corpus import Example, read_corpus
 
 # Each post's tokens and part-of-speech tags.
-Tagged = list[tuple[list[str], list[str]]]
+type Tagged = list[tuple[list[str], list[str]]]
 
 DICTIONARY = Path("/usr/share/dict/american-english-large")
 
@@ -49,8 +49,14 @@ class PublicData:
     def tweets(self) -> list[str]:
         return self._lines("posts/tweets.txt") + self._lines("posts/offensive.txt")
 
-    def clean(self) -> list[str]:
-        return self._lines("posts/clean-train.txt")
+    def conversation(self) -> list[str]:
+        return self._lines("posts/reddit.txt") + self._lines("posts/chat.txt")
+
+    def finance(self) -> list[str]:
+        return self._lines("posts/finance.txt")
+
+    def edited(self) -> list[str]:
+        return self._lines("posts/edited.txt") + self._lines("posts/clean-train.txt")
 
     def foreign(self) -> list[str]:
         return self._lines("posts/foreign-train.txt")

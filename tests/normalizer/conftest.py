@@ -3,6 +3,8 @@ import subprocess
 import pytest
 
 from normalizer import Normalizer
+from normalizer.bundle import load_bundle
+from normalizer.engine.lexicon import Lexicon
 
 
 @pytest.fixture(scope="session")
@@ -13,6 +15,16 @@ def en():
 @pytest.fixture(scope="session")
 def paper():
     return Normalizer("paper")
+
+
+@pytest.fixture(scope="session")
+def english(en):
+    return en.language
+
+
+@pytest.fixture(scope="session")
+def lexicon(english):
+    return Lexicon(load_bundle("en"), english)
 
 
 @pytest.fixture(params=["en", "paper"], scope="session")

@@ -11,15 +11,18 @@ HERE = Path(__file__).parent
 def cases():
     for line in (HERE / "cases.jsonl").read_text().splitlines():
         case = json.loads(line)
-        yield pytest.param(case["input"], case["expected"], id=case["kind"])
+        yield pytest.param(case["input"], [case["expected"]], id=case["kind"])
+    for line in (HERE / "reported.jsonl").read_text().splitlines():
+        case = json.loads(line)
+        yield pytest.param(case["input"], case["accepted"], id=case["kind"])
     for line in (HERE / "more_cases.tsv").read_text().splitlines()[1:]:
         kind, text, *changed = line.split("\t")
-        yield pytest.param(text, changed[0] if changed else text, id=kind)
+        yield pytest.param(text, changed or [text], id=kind)
 
 
-@pytest.mark.parametrize(("text", "expected"), list(cases()))
-def test_the_default_model_gives(en, text, expected):
-    assert en.normalize(text).normalized == expected
+@pytest.mark.parametrize(("text", "accepted"), list(cases()))
+def test_the_default_model_gives(en, text, accepted):
+    assert en.normalize(text).normalized in accepted
 
 
 @pytest.mark.parametrize(
@@ -47,8 +50,8 @@ def test_an_edit_says_where_and_what(en):
 
 
 def test_given_tokens_come_back_one_for_one(en):
-    tokens = ["Pls", "", "say", "i", "l", "o", "v", "e", "it,thx", "lol"]
-    expected = ["Please", "", "say", "i", "love", "", "", "", "it,thanks", "laughing out loud"]
+    tokens = ["Pls", "", "say", "i", "l", "o", "v", "e", "it,thx", "btw"]
+    expected = ["Please", "", "say", "i", "love", "", "", "", "it,thanks", "by the way"]
     assert en.normalize_tokens(tokens) == expected
     assert en.normalize_tokens([]) == []
 

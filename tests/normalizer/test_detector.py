@@ -2,27 +2,32 @@
 
 import numpy as np
 
-from normalizer.bundle import Bundle
-from normalizer.en.detector import Detector
-from normalizer.en.lexicon import Lexicon
-from normalizer.features import NOISY
+from normalizer.bundle import load_bundle
+from normalizer.engine.detector import Detector, word_kinds
+from normalizer.engine.shortlists import Shortlists
+from normalizer.engine.survey import Surveyor
+from normalizer.model import NOISY
 from normalizer.paper.pos import open_tagger
-from normalizer.tokens import tokenize
+from normalizer.training.corpus import aligned
 from normalizer.training.detector import compile_detector, post_features, train_detector
 from normalizer.training.sources import PublicData
 
 
-def test_marginals_equal_those_of_crfsuite(data):
-    examples, lexicon = PublicData(data).annotated(), Lexicon(Bundle.load("en"))
-    model = train_detector(examples[300:], lexicon)
-    tokens = tokenize([example.text for example in examples[:300]] + ["u", "", "u r"])
-    ids = lexicon.identify(tokens)
-    detector, tagger = Detector(compile_detector(model, lexicon, set(ids.tolist()))), open_tagger(model)
+def test_marginals_equal_those_of_crfsuite(data, lexicon):
+    posts, shortlists = (
+        [each.marked() for each in PublicData(data).annotated()],
+        Shortlists(load_bundle("en"), len(lexicon)),
+    )
+    survey, kinds = Surveyor(lexicon, shortlists).survey, word_kinds(lexicon, shortlists)
+    tokens, gold = aligned(posts[300:], lexicon.language)
+    is_noisy = [token in gold and gold[token] != tokens.key(token) for token in range(len(tokens.starts))]
+    model = train_detector(survey(tokens), kinds, np.array(is_noisy))
 
-    expected = []
-    for post in filter(None, tokens.posts()):
-        tagger.set(post_features(ids[post.start - 1 : post.stop + 1].tolist(), lexicon))
-        expected += [tagger.marginal(NOISY, place) for place in range(len(post))]
-    scores = detector.scores(ids, np.array([token for post in tokens.posts() for token in post]))
-    assert 0.02 < np.mean(np.array(expected) > 0.5) < 0.2
-    np.testing.assert_allclose(1 / (1 + np.exp(-scores)), expected, atol=0.001)
+    batch = survey(lexicon.language.tokenize([post.text for post in posts[:300]] + ["u", "", "u r"]))
+    tagger, expected = open_tagger(model), {}
+    for post, features in post_features(batch, kinds):
+        tagger.set(features)
+        expected |= {token: tagger.marginal(NOISY, place) for place, token in enumerate(post)}
+    scores = Detector(compile_detector(model), kinds).scores(batch.ids, batch.cases, np.array(list(expected)))
+    assert 0.02 < np.mean(scores > 0) < 0.2
+    np.testing.assert_allclose(1 / (1 + np.exp(-scores)), list(expected.values()), atol=0.001)

@@ -2,18 +2,10 @@
 
 import random
 
-import pytest
 from rapidfuzz.distance import OSA
 
-from normalizer.bundle import Bundle
-from normalizer.en.lexicon import FREQUENCY, STAND_INS, UNKNOWN, Lexicon
-from normalizer.en.likeness import MAX_FOUND, MIN_NEAR_FREQUENCY
-from normalizer.tokens import tokenize
-
-
-@pytest.fixture(scope="module")
-def lexicon():
-    return Lexicon(Bundle.load("en"))
+from normalizer.engine.lexicon import FREQUENCY, STAND_INS, UNKNOWN
+from normalizer.engine.spelling import Speller
 
 
 def slipped(word, seeded):
@@ -37,21 +29,34 @@ def test_a_word_is_not_taken_for_the_listed_word_that_begins_it(lexicon):
 
 
 def test_a_token_is_identified_whatever_its_case_and_neighbours(lexicon):
-    ids = lexicon.identify(tokenize(["The CAT, zorblatt 77 @you", "cat"]))
+    ids = lexicon.identify(
+        lexicon.language.tokenize(["The CAT, zorblatt 77 @you", "cat zooorblatt http://x.io"])
+    )
     assert [lexicon.words[each] for each in ids] == [
         *("<boundary>", "the", "cat", "<comma>", "<unknown>", "<number>", "<mention>"),
-        *("<boundary>", "cat", "<boundary>"),
+        *("<boundary>", "cat", "<stretched>", "<protected>", "<boundary>"),
     ]
 
 
-def test_near_words_are_those_that_a_plain_search_finds(lexicon):
-    standard = [word for word in lexicon.standard if lexicon.facts_of(word)[FREQUENCY] >= MIN_NEAR_FREQUENCY]
+def test_the_nearest_word_is_the_one_that_a_plain_search_finds(lexicon):
+    settings, speller = lexicon.language.settings["spelling"], Speller(lexicon)
+    standard = [
+        word for word in lexicon.standard if lexicon.facts_of(word)[FREQUENCY] >= settings["near_frequency"]
+    ]
     seeded, found = random.Random(0), 0
     for meant in seeded.sample([word for word in standard if len(word) > 5], 300):
         word = slipped(slipped(meant, seeded) if len(meant) > 8 else meant, seeded)
-        shaped = [text for text in standard if text[0] == word[0] and abs(len(text) - len(word)) <= 1]
-        near = [text for text in shaped if OSA.distance(word, text) <= (1 if len(word) < 8 else 2)]
-        near.sort(key=lambda text: (OSA.distance(word, text), len(text) != len(word), len(text) < len(word)))
-        assert lexicon.likeness.near(word) == near[:MAX_FOUND]
-        found += meant in near
-    assert found > 150
+        nearest = min(
+            (text for text in standard if text[0] == word[0]),
+            key=lambda text: OSA.distance(word, text),
+            default="",
+        )
+        if OSA.distance(word, nearest) <= (1 if len(word) < settings["two_slips_from"] else 2):
+            assert nearest in speller.near(word)
+        found += meant in speller.near(word)
+    assert found > 200
+
+
+def test_a_slip_in_the_first_letter_is_found(lexicon):
+    near = Speller(lexicon).near
+    assert [near(word)[0] for word in ("vecause", "ecause", "vbecause", "ebcause")] == ["because"] * 4

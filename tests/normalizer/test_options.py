@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -21,9 +22,32 @@ def test_without_elongation_no_stretched_word_loses_its_stretch():
     assert normalized("plsss i dooont know u", disable=["elongation"]) == "plsss i dooont know you"
 
 
-def test_a_wrong_rule_name_lists_the_right_ones():
+def test_interjections_are_spelled_out_only_on_request(paper):
+    text = "omg lol idk wtf that was"
+    result = Normalizer(enable=["interjection"]).normalize(text)
+    assert result.normalized == "oh my god laughing out loud i don't know what the fuck that was"
+    assert [edit.rule for edit in result.edits] == ["interjection", "interjection", "acronym", "interjection"]
+    assert normalized(text, as_annotated=True) == paper.normalize(text).normalized == result.normalized
+    assert normalized(text) == "omg lol i don't know wtf that was"
+    assert normalized(text, enable=["interjection"], disable=["interjection"]) == normalized(text)
+
+
+def test_no_listed_acronym_is_spelled_out_as_swearing(english):
+    forms = [form for form, readings in english.slang.items() if readings[0].rule == "acronym"]
+    results = Normalizer(min_confidence=0).normalize_batch(
+        f"well {form} then" for form in [*forms, "mf", "bs"]
+    )
+    swearing = re.compile(r"fuck|shit|bitch|damn|dick|piss|\bass|arse|\bhell\b")
+    assert sum(bool(result.edits) for result in results) > 100
+    assert [
+        each.text for each in results if swearing.search(each.normalized) and not swearing.search(each.text)
+    ] == []
+
+
+@pytest.mark.parametrize("option", ["enable", "disable"])
+def test_a_wrong_rule_name_lists_the_right_ones(option):
     with pytest.raises(OptionError, match="acronyms") as error:
-        Normalizer(disable=["acronyms"])
+        Normalizer(**{option: ["acronyms"]})
     assert all(rule in str(error.value) for rule in RULES)
 
 
@@ -127,6 +151,8 @@ def test_the_command_takes_the_same_options(command, tmp_path, monkeypatch):
         "normalize", "--keep", "thx", "--replacements", "ours.tsv", "--to", "jsonl", text="thx lol u wfh\n"
     )
     assert json.loads(done.stdout)["normalized"] == "thx lol you working from home"
+    monkeypatch.setenv("TWEETNORM_ENABLE", "interjection")
+    assert command("normalize", text="omg btw\n").stdout == "oh my god btw\n"
     refused = command("normalize", "--disable", "slang", text="")
     assert refused.returncode == 1
     assert "abbreviation, participle" in refused.stderr

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from normalizer import Normalizer
-from normalizer.en import sites
+from normalizer.engine import sites
 
 PIECES = [
     *(
@@ -40,6 +40,7 @@ PIECES = [
         "\u0301",
     ),
     *(" ", " ", " ", " ", "  ", "\n", ".", ",", "'", "’", "…", ":", "/", "@", "#", "http://", "&amp;"),
+    *("*", "**", "_", "`", "```", "\\n", "<br>", "<code>", "&#39;", "...", "n't", "t", "?"),
 ]
 POSTS = st.lists(st.sampled_from(PIECES) | st.text(st.characters(), max_size=4), max_size=25).map("".join)
 SENTENCES = st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join)

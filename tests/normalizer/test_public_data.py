@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 import yaml
 
-from normalizer import Normalizer, wordlists
-from normalizer.bundle import Bundle
+from normalizer import Normalizer
+from normalizer.bundle import load_bundle
 from normalizer.paper.pos import PosTagger
 from normalizer.training.corpus import read_corpus
 from normalizer.training.scoring import Scores
@@ -37,7 +37,7 @@ def test_en_beats_the_best_published_f1(data):
 
 
 def test_the_tagger_reaches_its_bar(data):
-    bundle = Bundle.load("paper")
+    bundle = load_bundle("paper")
     tagger = PosTagger(bundle.read("pos.crfsuite"), frozenset(bundle.lines("vocabulary.txt")))
     posts = read_tagged(data / "twitter-pos/daily547.conll")
     right = Counter(a == b for tokens, tags in posts for a, b in zip(tagger.tag(tokens), tags, strict=True))
@@ -45,7 +45,7 @@ def test_the_tagger_reaches_its_bar(data):
     assert accuracy >= 0.88
 
 
-@pytest.mark.parametrize(("name", "most"), [("clean-test.txt", 0.005), ("foreign-test.txt", 0.02)])
+@pytest.mark.parametrize(("name", "most"), [("clean-test.txt", 0.002), ("foreign-test.txt", 0.01)])
 def test_text_that_was_right_is_left(en, data, name, most):
     changed = [bool(result.edits) for result in en.normalize_batch(lines(data / "posts" / name))]
     share = sum(changed) / len(changed)
@@ -54,7 +54,9 @@ def test_text_that_was_right_is_left(en, data, name, most):
 
 def slurs_written(normalizer, posts):
     def slurs(text):
-        return Counter(word for word in re.findall("[a-z]+", text.lower()) if word in wordlists.slurs())
+        return Counter(
+            word for word in re.findall("[a-z]+", text.lower()) if word in normalizer.language.slurs
+        )
 
     return sum(
         (slurs(each.normalized) - slurs(each.text)).total() for each in normalizer.normalize_batch(posts)

@@ -1,41 +1,41 @@
 import pytest
 
-from normalizer import RULES, rules, wordlists
-from normalizer.guard import has_slur
-from normalizer.naming import rule_of
+from normalizer import RULES
+from normalizer.paper.rules import Rules
+from normalizer.text.stretching import unstretched
 
 WORDS = "going chilling don't can't yes good god thank you a little labor realize center traveled hour"
-VOCABULARY = rules.Vocabulary(frozenset(WORDS.split()), {"ppl": ["people"]})
 
 
 @pytest.mark.parametrize(
-    ("rule", "word", "candidates"),
+    ("word", "candidates"),
     [
-        (rules.abbreviation, "ppl", ["people"]),
-        (rules.participle, "goin", ["going"]),
-        (rules.participle, "chilln", ["chilling"]),
-        (rules.participle, "cabin", []),
-        (rules.apostrophe, "dont", ["don't"]),
-        (rules.apostrophe, "ca'nt", ["can't"]),
-        (rules.apostrophe, "don't", []),
-        (rules.elongation, "yeeeeesss", ["yes"]),
-        (rules.elongation, "gooood", ["good", "god"]),
-        (rules.split, "thankyou", ["thank you"]),
-        (rules.split, "alittle", ["a little"]),
-        (rules.split, "agod", []),
-        (rules.american, "labour", ["labor"]),
-        (rules.american, "realise", ["realize"]),
-        (rules.american, "centre", ["center"]),
-        (rules.american, "travelled", ["traveled"]),
-        (rules.american, "hour", []),
+        ("ppl", ["people"]),
+        ("goin", ["going"]),
+        ("chilln", ["chilling"]),
+        ("cabin", []),
+        ("dont", ["don't"]),
+        ("ca'nt", ["can't"]),
+        ("don't", []),
+        ("yeeeeesss", ["yes"]),
+        ("gooood", ["good", "god"]),
+        ("thankyou", ["thank you"]),
+        ("alittle", ["a little"]),
+        ("agod", []),
+        ("labour", ["labor"]),
+        ("realise", ["realize"]),
+        ("centre", ["center"]),
+        ("travelled", ["traveled"]),
+        ("hour", []),
     ],
 )
-def test_a_rule_proposes(rule, word, candidates):
-    assert list(rule(word, VOCABULARY)) == candidates
+def test_a_rule_proposes(english, word, candidates):
+    rules = Rules(english, frozenset(WORDS.split()), {"ppl": ["people"]})
+    assert list(dict.fromkeys(rules.in_order(word, is_verb=True))) == candidates
 
 
 def test_a_word_of_many_runs_costs_no_more_than_a_few():
-    assert rules.unstretched("aabb" * 20) == []
+    assert unstretched("aabb" * 20) == []
 
 
 @pytest.mark.parametrize(
@@ -52,18 +52,25 @@ def test_a_word_of_many_runs_costs_no_more_than_a_few():
         ("cancelled", "canceled", "american"),
         ("mum", "mom", "american"),
         ("mummm", "mom", "american"),
-        ("lol", "laughing out loud", "acronym"),
-        ("lolololol", "laughing out loud", "acronym"),
+        ("lol", "laughing out loud", "interjection"),
+        ("lolololol", "laughing out loud", "interjection"),
+        ("idk", "i don't know", "acronym"),
+        ("bruhh", "brother", "interjection"),
+        ("brotha", "brother", "abbreviation"),
+        ("idgaf", "i don't give a fuck", "interjection"),
+        ("mfs", "motherfuckers", "interjection"),
+        ("fuckin", "fucking", "participle"),
+        ("ohmygod", "oh my god", "split"),
         ("whta", "what", "spelling"),
         ("l o v e", "love", "merge"),
     ],
 )
-def test_an_edit_is_named_for_what_it_does(word, replacement, rule):
-    assert rule_of(word, replacement) == rule
+def test_an_edit_is_named_for_what_it_does(english, word, replacement, rule):
+    assert english.rule_of(word, replacement) == rule
 
 
-def test_the_lists_name_real_rules_and_write_no_slur():
-    readings = [reading for readings in wordlists.slang().values() for reading in readings]
+def test_the_lists_name_real_rules_and_write_no_slur(english):
+    readings = [reading for readings in english.slang.values() for reading in readings]
     assert len(readings) > 3000
     assert {reading.rule for reading in readings} <= set(RULES)
-    assert [reading.text for reading in readings if has_slur(reading.text)] == []
+    assert [reading.text for reading in readings if english.has_slur(reading.text)] == []

@@ -7,7 +7,7 @@ import click
 import orjson
 
 from normalizer import Normalizer
-from normalizer.bundle import Bundle
+from normalizer.bundle import load_bundle
 from normalizer.training.corpus import read_corpus
 from normalizer.training.recipes import FOLDS, cross_validate
 from normalizer.training.scoring import Scores
@@ -23,7 +23,7 @@ from worker.cli.model_options import READABLE_FILE, data_option, model_option, p
 @click.option(
     "--as-annotated",
     is_flag=True,
-    help="Lift the slur guard and our corrections of the gold, to compare with published figures.",
+    help="Spell out interjections, and lift the slur guard and our corrections, as published figures do.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @click.option(
@@ -47,7 +47,7 @@ def evaluate(
     """
     if predictions and predictions.exists() and predictions.samefile(file):
         raise click.UsageError(f"--predictions would overwrite {file}. Give another name.")
-    examples, bundle, scores = read_corpus(file), Bundle.load(model), Scores(as_annotated)
+    examples, bundle, scores = read_corpus(file), load_bundle(model), Scores(as_annotated)
     if cv:
         outputs = cross_validate(examples, bundle, PublicData(data) if data else None, scores)
     else:

@@ -54,6 +54,7 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add the flags, and pass the command the `normalizer` that they describe."""
 
     @model_option
+    @setting("--enable", multiple=True, metavar="RULE,...", help="Rules to turn on that are off by default.")
     @setting("--disable", multiple=True, metavar="RULE,...", help="Rules to turn off.")
     @setting("--keep", multiple=True, metavar="WORD,...", help="Words never to change.")
     @setting("--keep-file", type=READABLE_FILE, help="Words never to change, one a line.")
@@ -64,6 +65,7 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def with_normalizer(
         *args: Any,
         model: str,
+        enable: tuple[str, ...],
         disable: tuple[str, ...],
         keep: tuple[str, ...],
         keep_file: Path | None,
@@ -73,6 +75,7 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
     ) -> Any:
         normalizer = Normalizer(
             model,
+            enable=comma_separated(enable),
             disable=comma_separated(disable),
             keep=comma_separated(keep) + (read_words(keep_file) if keep_file else []),
             replacements=read_replacements(replacements) if replacements else None,

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import click
 
 from normalizer import Normalizer
-from normalizer.language import is_other_language
+from normalizer.languages.tags import is_other_language
 from schemas import Reader, ReadOptions, Unreadable
 from worker.cli.model_options import model_options
 from worker.cli.read_options import file_options, read_options

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from normalizer import DEFAULT_MODEL
-from normalizer.bundle import MANIFEST, RECIPES, Bundle
+from normalizer.bundle import MANIFEST, RECIPES, load_bundle
 from normalizer.training import recipes
 from normalizer.training.corpus import read_corpus
 from normalizer.training.sources import DICTIONARY, PublicData, read_dictionary
@@ -57,7 +57,7 @@ def train(
     if public and rebuild_base:
         base = recipes.build_base(recipe, public, read_dictionary(dictionary))
     else:
-        base = Bundle.load(recipe)
+        base = load_bundle(recipe)
     bundle = recipes.train(examples, base, public)
     bundle.save(out)
     click.echo(f"Trained {bundle.id} on {len(examples):,} posts, in {out}.")

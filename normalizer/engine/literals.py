@@ -1,0 +1,35 @@
+"""Tokens that are certainly no words of their own, whatever they look like."""
+
+from normalizer.languages import Language
+from normalizer.text.tokens import Tokens
+
+# What may be left between the halves of a word.
+_APOSTROPHE_MARKS = frozenset("'’‘?\"")
+
+
+class Literals:
+    def __init__(self, language: Language) -> None:
+        self._pairs = {tuple(pair.split()) for (pair,) in language.rows("fragments.txt")}
+        self._halves = {half for pair in self._pairs for half in pair}
+
+    def holds(self, tokens: Tokens, token: int) -> bool:
+        word = tokens.key(token)
+        return (len(word) == 1 and _is_symbol(tokens, token)) or (
+            word in self._halves and self._is_half(tokens, token)
+        )
+
+    def _is_half(self, tokens: Tokens, token: int) -> bool:
+        """Of a word that a tokenizer or a lost apostrophe has parted: gon na, didn t, I ? m."""
+        before, after = (
+            tokens.key(token + step * (1 + (tokens.original(token + step) in _APOSTROPHE_MARKS)))
+            for step in (-1, 1)
+        )
+        return (before, word := tokens.key(token)) in self._pairs or (word, after) in self._pairs
+
+
+def _is_symbol(tokens: Tokens, token: int) -> bool:
+    """A character in quotes, a face or a formula: "u", •u•, u + v."""
+    start = tokens.starts.item(token)
+    before, after = tokens.text[start - 1], tokens.text[start + 1]
+    is_framed = before == after and not before.isspace() and before not in ".,'’"
+    return is_framed or not {"=", "+"}.isdisjoint((tokens.key(token - 1), tokens.key(token + 1)))

@@ -1,0 +1,125 @@
+"""Runs a ranked bundle over a batch."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Container, Mapping
+from math import log
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from normalizer.bundle import Bundle
+from normalizer.engine.detector import Detector, word_kinds
+from normalizer.engine.lexicon import Lexicon
+from normalizer.engine.literals import Literals
+from normalizer.engine.merges import Merger
+from normalizer.engine.ranker import Ranker, chances
+from normalizer.engine.shortlists import Described
+from normalizer.engine.sites import SiteFinder, Sites, ranker_features
+from normalizer.engine.survey import Survey
+from normalizer.engine.taught import Taught
+from normalizer.languages import Language
+from normalizer.model import Evidence, Proposal
+from normalizer.text.tokens import Tokens
+
+if TYPE_CHECKING:
+    from normalizer.engine.features import Describer
+
+
+class Engine:
+    def __init__(self, bundle: Bundle, language: Language) -> None:
+        self.settings: Mapping[str, Any] = language.settings["engine"]
+        self._ranker = Ranker(bundle.arrays("ranker.npz"), ranker_features(language))
+        self._lexicon = lexicon = Lexicon(bundle, language)
+        self._lists = bundle.only("pairs.json.gz", "labels.json.gz", "change_odds.json")
+        self._finder = SiteFinder(bundle, lexicon, self._describe)
+        self._surveyor, shortlists = self._finder.surveyor, self._finder.shortlists
+        self._detector = Detector(bundle.arrays("detector.npz"), word_kinds(lexicon, shortlists))
+        self._cut = log(self.settings["detector_cut"] / (1 - self.settings["detector_cut"]))
+        self._merger, self._literals = Merger(lexicon, bundle.json("merges.json")), Literals(language)
+        self._taught = Taught(bundle.json("taught.json"), lexicon, shortlists)
+        self.taught: Container[str] = self._taught.lessons
+
+    @functools.cached_property
+    def _describer(self) -> Describer:
+        """Only a word outside the lexicon needs this, so a short command seldom waits for it."""
+        from normalizer.engine.features import Describer
+        from normalizer.engine.proposers import Lists
+        from normalizer.engine.spelling import Speller
+
+        lists = Lists(
+            self._lists.json("pairs.json.gz"), self._lists.json("labels.json.gz"), mined={}, variants={}
+        )
+        return Describer(self._lexicon, Speller(self._lexicon), lists, self._lists.json("change_odds.json"))
+
+    def _describe(self, word: str, word_id: int) -> Described:
+        return self._describer.describe(word, word_id)
+
+    def _chances(self, sites: Sites) -> NDArray[np.float64]:
+        return _rounded(chances(self._ranker.scores(sites.features), sites.firsts, sites.owners))
+
+    def propose(self, tokens: Tokens, min_confidence: float) -> list[Proposal]:
+        batch = self._surveyor.survey(tokens)
+        chosen = self._ranked(batch, min_confidence)
+        for token, lesson in self._taught.find(batch) if self.taught else ():
+            chosen.pop(token, None)
+            is_change = lesson.text != tokens.key(token) and lesson.confidence >= min_confidence
+            if is_change and self._surveyor.in_language(batch, np.array(token)):
+                chosen[token] = token, token, lesson.text, lesson.confidence
+        for merge in self._merger.find(batch):
+            first, last, _, confidence = merge
+            for token in range(first, last + 1):
+                chosen.pop(token, None)
+            if confidence and confidence >= min_confidence:
+                chosen[first] = merge
+        return sorted(chosen.values())
+
+    def _ranked(self, batch: Survey, min_confidence: float) -> dict[int, Proposal]:
+        chosen: dict[int, Proposal] = {}
+        if len(places := self._finder.changeable(batch)):
+            places = places[self._detector.scores(batch.ids, batch.cases, places) >= self._cut]
+        if len(places) and (sites := self._finder.describe(batch, places, skip_crowds=True)):
+            chance = self._chances(sites)
+            rows = (chance >= min_confidence).nonzero()[0]
+            columns = sites.tokens.take(sites.owners.take(rows)), sites.texts.take(rows), chance.take(rows)
+            for token, text, confidence in zip(*(column.tolist() for column in columns), strict=True):
+                is_best = token not in chosen or confidence >= chosen[token][3]
+                if is_best and not self._literals.holds(batch.tokens, token):
+                    chosen[token] = token, token, text, confidence
+        return chosen
+
+    def evidence(self, tokens: Tokens) -> dict[int, Evidence]:
+        batch, words = self._surveyor.survey(tokens), tokens.words()
+        candidates: dict[int, list[tuple[str, float]]] = defaultdict(list)
+        if sites := self._finder.describe(batch, self._finder.changeable(batch)):
+            rows = zip(
+                self._chances(sites).tolist(), sites.tokens[sites.owners].tolist(), sites.texts, strict=True
+            )
+            for confidence, token, text in sorted(rows, reverse=True):
+                candidates[token].append((text, confidence))
+        for token, lesson in self._taught.find(batch) if self.taught else ():
+            candidates[token] = [] if lesson.text == tokens.key(token) else [lesson[:2]]
+        odds = self._detector.scores(batch.ids, batch.cases, words)
+        columns = (
+            words,
+            _rounded(0.5 + np.tanh(odds / 2) / 2),
+            self._surveyor.in_language(batch, words),
+            odds >= self._cut,
+        )
+        return {
+            token: Evidence(score, candidates[token], in_language, passed)
+            for token, score, in_language, passed in zip(
+                *(column.tolist() for column in columns), strict=True
+            )
+        }
+
+    def outside_dictionary(self, tokens: Tokens) -> list[int]:
+        batch, words = self._surveyor.survey(tokens), tokens.words()
+        is_outside = self._lexicon.entries[batch.ids[words]] == 0
+        found: list[int] = words[is_outside & self._surveyor.in_language(batch, words)].tolist()
+        return found
+
+
+def _rounded(chance: NDArray[np.floating]) -> NDArray[np.float64]:
+    return chance.astype(np.float64).round(3)

@@ -1,0 +1,107 @@
+"""Proposes what a word could stand for, and notes how each candidate was found."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import log1p
+
+from normalizer.bundle.migration import Pairs
+from normalizer.engine.lexicon import Lexicon
+from normalizer.engine.shortlists import MINED_ROUTES, route_names
+from normalizer.engine.spelling import Speller
+from normalizer.text.stretching import STRETCH, unstretched
+from normalizer.text.tokens import is_plain
+
+# For each candidate, its value for each route.
+type Routes = dict[str, list[int]]
+# For a word, the spellings that unannotated data ties it to, each with its values of MINED_ROUTES.
+type Mined = Mapping[str, Mapping[str, Sequence[int]]]
+
+MAX_MISSPELLED_LENGTH = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Lists:
+    """What is known of particular words. The last two cover only the lexicon, and so only training."""
+
+    pairs: Pairs  # from the annotated posts
+    labels: Pairs  # from the model-labelled ones
+    mined: Mined
+    variants: Mapping[str, str]
+
+
+class Proposer:
+    def __init__(self, lexicon: Lexicon, speller: Speller, lists: Lists) -> None:
+        self._language, self._standard = lexicon.language, lexicon.standard
+        self._speller, self._lists = speller, lists
+        self._column = {name: column for column, name in enumerate(route_names(self._language))}
+
+    def propose(self, word: str) -> Routes:
+        if not (is_plain(word) or word in self._language.slang):
+            return {}
+        routes: Routes = defaultdict(lambda: [0] * len(self._column))
+        is_standard = word in self._standard
+        self._add_listed(word, routes)
+        self._add_by_rules(word, routes)
+
+        spellings = unstretched(word)
+        for spelling in spellings:
+            self._add_respelled(spelling, routes, unstretched=1)
+            if not is_standard and spelling not in self._standard:
+                self._add_by_rules(spelling, routes, unstretched=1)
+        for spelling, evidence in self._lists.mined.get(word, {}).items():
+            self._add_respelled(spelling, routes, **dict(zip(MINED_ROUTES, evidence, strict=True)))
+        if not is_standard:
+            self._add_alike(spellings[0] if spellings and STRETCH.search(word) else word, routes)
+
+        if verdict := self._lists.variants.get(word):
+            routes[verdict][self._column["variant"]] = 1
+            for text, route in routes.items():
+                route[self._column["variant_other"]] = text != verdict
+        routes.pop(word, None)
+        # A digit is a sound or a number, and never to be dropped: 9hours.
+        routes.pop(word.strip("0123456789"), None)
+        return {text: route for text, route in routes.items() if not self._language.drops_meaning(word, text)}
+
+    def _add_listed(self, word: str, routes: Routes) -> None:
+        for source, pairs in ("pair", self._lists.pairs), ("label", self._lists.labels):
+            if counts := pairs.get(word):
+                for text, count in counts.items():
+                    routes[text][self._column[f"{source}_count"]] = int(10 * log1p(count))
+                    routes[text][self._column[f"{source}_share"]] = int(
+                        100 * count / (sum(counts.values()) + 0.5)
+                    )
+        for place, reading in enumerate(self._language.slang.get(word, ())):
+            routes[reading.text][self._column["slang_sure" if reading.sure else "slang_maybe"]] = 1
+            routes[reading.text][self._column["slang_second"]] = place > 0
+
+    def _add_by_rules(self, spelling: str, routes: Routes, unstretched: int = 0) -> None:
+        for rule in self._language.rules:
+            for text in rule(spelling, self._standard):
+                routes[text][self._column[rule.__name__]] = 1
+                routes[text][self._column["unstretched"]] = unstretched
+
+    def _add_alike(self, word: str, routes: Routes) -> None:
+        if len(word) <= MAX_MISSPELLED_LENGTH:
+            for text in self._speller.near(word):
+                routes[text][self._column["near"]] = 1
+            for text in self._speller.sounding_like(word):
+                routes[text][self._column["sounds_like"]] = 1
+
+    def _add_respelled(self, spelling: str, routes: Routes, **how: int) -> None:
+        """Add another spelling of the word if that is a word, and what it stands for if it is slang."""
+        readings = self._readings(spelling)
+        if spelling in self._standard or "kinship" in how:
+            readings[spelling] = 0
+        for text, share in readings.items():
+            route = routes[text]
+            for name, value in (*how.items(), ("by_reading", share)):
+                route[self._column[name]] = max(route[self._column[name]], value)
+
+    def _readings(self, spelling: str) -> dict[str, int]:
+        """What a spelling often stands for, in percent. The slang list counts as one annotated case."""
+        cases: dict[str, float] = dict(self._lists.pairs.get(spelling, ()))
+        total = sum(cases.values()) + 1
+        for reading in self._language.slang.get(spelling, ())[:1]:
+            cases[reading.text] = cases.get(reading.text, 0) + (0.9 if reading.sure else 0.4)
+        return {text: int(100 * count / total) for text, count in cases.items() if count > total / 5}

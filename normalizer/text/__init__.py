@@ -1,0 +1,1 @@
+"""Tokens, protected spans and letter case. Nothing here needs a model."""
