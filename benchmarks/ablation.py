@@ -15,7 +15,7 @@ from normalizer.engine.sites import ranker_features
 from normalizer.training.corpus import aligned, read_corpus
 from normalizer.training.lessons import FOLDS, Base, Lessons, gather
 from normalizer.training.network import Choices
-from normalizer.training.ranked import fit_ranker
+from normalizer.training.ranker import fit_ranker, with_costs
 from normalizer.training.sources import PublicData
 from normalizer.training.texts import Texts
 
@@ -82,7 +82,9 @@ def main(folder: str) -> None:
     data, base = PublicData(Path(folder)), Base(load_bundle("en"))
     detector_figures(data)
     annotated = [example.marked() for example in data.annotated()]
-    lessons = gather(annotated, base, Texts.of(data, base.language), data.foreign(), None)
+    lessons = with_costs(
+        gather(annotated, base, Texts.of(data, base.language), data.foreign(), None), base.language
+    )
     print("| hidden |", " | ".join(SCORED), "|\n" + "|---" * (1 + len(SCORED)) + "|")
     for name, hidden in GROUPS.items():
         print(

@@ -19,7 +19,7 @@ def library(bench: Bench) -> Iterator[Row]:
         ]
     )
     name = "`normalize_batch`, 1,000 at a time"
-    yield Row(name, ours, peer="ekphrasis", theirs=theirs, figure="as fast", bar=2, aim=3)
+    yield Row(name, ours, peer="ekphrasis", theirs=theirs, figure="as fast", bar=5, aim=8)
     yield Row("importing and loading the model", our_load, "CPU s", "ekphrasis", their_load)
 
 

@@ -64,7 +64,7 @@ class Normalizer:
 
     def preload(self) -> None:
         """Load now what the first rare word would, so that no later call stalls."""
-        self.normalize("thx for the unlistedwordd")
+        self.explain("thx for the unlistedwordd")
 
     def normalize(self, text: str, lang: str | None = None) -> Result:
         return self.changes([text], None if lang is None else [lang])[0] or Result(text, text)

@@ -35,6 +35,7 @@ class ContextModel:
         self._hidden_weights, self._hidden_biases = arrays["hidden_weights"], arrays["hidden_biases"]
         self._gap_weights, self._gap_biases = arrays["gap_weights"], arrays["gap_biases"]
         self._outputs = arrays["outputs"]  # (rows, gap width)
+        self.gap_width: int = self._outputs.shape[1]
         self._kinds = self._outputs[-len(KINDS) :].T.astype(np.float32)
 
     def gaps(self, ids: Indices, cases: Cases, window: Indices) -> Floats:

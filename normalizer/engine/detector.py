@@ -13,14 +13,14 @@ from normalizer.text.tokens import Cases, Indices
 NAMED_WORDS = 5000
 # A label's pull on another fades so fast along the chain that tokens further off than this change no
 # probability by 0.001. A fixed reach makes the cost of a word independent of the length of its post.
-REACH = 3
+REACH = 4
 # The tokens to each side of a site, furthest first: (REACH, 2, 1).
 _STEPS = np.array([[[-distance], [distance]] for distance in range(REACH, 0, -1)])
 
 _NOISINESS_BANDS = (1, 3, 8, 20, 50, 80, 95)
 CASES = 4
 KINDS = (len(_NOISINESS_BANDS) + 2) * 4
-# The CRF's features: each is a table, by word or by kind and case, of the token at an offset.
+# The CRF's features: the word or the kind of the token at an offset, each with its case.
 TEMPLATES = {f"{table}{offset:+}": (table, offset) for table in ("word", "kind") for offset in (-1, 0, 1)}
 
 
@@ -36,24 +36,22 @@ def word_kinds(lexicon: Lexicon, shortlists: Shortlists) -> NDArray[np.uint8]:
     return kinds
 
 
-def table_places(ids: Indices, cases: Cases, kinds: NDArray[np.uint8]) -> dict[str, Indices]:
-    """Where each token stands in the tables."""
-    return {
-        "word": np.minimum(ids, NAMED_WORDS) * CASES + cases,
-        "kind": kinds.take(ids).astype(np.intp) * CASES + cases,
-    }
-
-
 class Detector:
     """Every score is the log-odds of "noisy" against "clean"."""
 
     def __init__(self, arrays: Arrays, kinds: NDArray[np.uint8]) -> None:
-        self._kinds = kinds
-        # (places, 3) what a token adds to the one after it, to itself, and to the one before it.
-        self._tables = {
-            table: np.stack([arrays[f"{table}{offset:+}"] for offset in (-1, 0, 1)], 1)
-            for table in ("word", "kind")
-        }
+        # A row for each named word and then for each kind, in each case.
+        named = np.arange(len(kinds)) < NAMED_WORDS
+        self._rows = (
+            CASES * np.where(named, np.arange(len(kinds)), NAMED_WORDS + kinds.astype(np.intp))
+        ).astype(np.uint16)
+        row_kinds = np.concatenate([np.resize(kinds, NAMED_WORDS), np.arange(KINDS)])
+        row_words = np.minimum(np.arange(len(row_kinds)), NAMED_WORDS)
+        # (3, rows) what a token adds to the one after it, to itself, and to the one before it.
+        self._added = [
+            (arrays[f"word{offset:+}"][row_words] + arrays[f"kind{offset:+}"][row_kinds]).ravel()
+            for offset in (-1, 0, 1)
+        ]
         # Transition weights for a message that travels forward, and one that travels back.
         forward = arrays["transitions"]  # (from, to), with 0 for clean
         weights = np.stack([forward, forward.T], axis=-1)[..., None]
@@ -61,11 +59,10 @@ class Detector:
 
     def scores(self, ids: Indices, cases: Cases, sites: Indices) -> Floats:
         """The marginal log-odds at `sites`, which are places in `ids`."""
-        places = table_places(ids, cases, self._kinds)
-        added = self._tables["word"].take(places["word"], 0) + self._tables["kind"].take(places["kind"], 0)
-        local = added[:, 1].copy()  # (tokens)
-        local[1:] += added[:-1, 0]
-        local[:-1] += added[1:, 2]
+        rows, (to_next, own, to_previous) = np.add(self._rows.take(ids), cases, dtype=np.intp), self._added
+        local = own.take(rows)  # (tokens)
+        local[1:] += to_next.take(rows[:-1])
+        local[:-1] += to_previous.take(rows[1:])
 
         window = sites + _STEPS  # (REACH, 2, sites)
         beliefs, in_post = local.take(window, mode="clip"), ids.take(window, mode="clip") != EDGE

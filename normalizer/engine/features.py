@@ -15,6 +15,7 @@ from normalizer.engine.lexicon import (
     FREQUENCY,
     IN_POSTS,
     LIKE_INTERJECTION,
+    UNKNOWN,
     Lexicon,
 )
 from normalizer.engine.proposers import Lists, Proposer
@@ -40,7 +41,7 @@ class Describer:
     def describe(self, word: str, word_id: int) -> Described:
         """No texts, for a word with no candidate."""
         described = Described([], [], array("b"))
-        if routes := self._proposer.propose(word):
+        if routes := self._proposer.propose(word, is_listed=word_id != UNKNOWN):
             facts, id_of = self.lexicon.facts[word_id].tolist(), self.lexicon.id_of
             of_word = facts + self._of_word(word, facts, len(routes))
             plain = STRETCH.sub(r"\1\1", word) if STRETCH.search(word) else word

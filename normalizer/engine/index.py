@@ -12,7 +12,7 @@ from normalizer.text.tokens import Indices
 type Hashes = NDArray[np.uint64]
 
 # Only this many characters are hashed, so a listed word has to be shorter.
-WIDTH = 32
+WIDTH = 24
 BUCKET_BITS = 17
 
 _PADDING, _WINDOW = bytes(WIDTH), np.dtype(f"V{WIDTH}")
@@ -20,7 +20,7 @@ _PADDING, _WINDOW = bytes(WIDTH), np.dtype(f"V{WIDTH}")
 _MASKS = (np.tri(WIDTH + 1, WIDTH, -1, np.uint8) * np.uint8(255)).view("<u4")
 # Any odd numbers without a pattern would do, but a bundle's table is made for these.
 _MULTIPLIERS = np.array([pow(0x9E3779B97F4A7C15, 2 * n + 1, 2**64) for n in range(WIDTH // 4)], np.uint64)
-_BUCKET_SHIFT = np.array(64 - BUCKET_BITS, np.uint64)
+_BUCKET_SHIFT, _HALF = np.array(64 - BUCKET_BITS, np.uint64), np.array(32, np.uint64)
 
 
 def hash_spans(text: bytes, starts: Indices, ends: Indices) -> Hashes:
@@ -41,7 +41,8 @@ def buckets_of(hashes: Hashes) -> Indices:
 
 
 def slots_of(hashes: Hashes, pilots: Hashes, size: Hashes) -> Indices:
-    return (hashes * pilots % size).view(np.intp)
+    """The upper half of the product, scaled to `size`: quicker than a remainder."""
+    return ((hashes * pilots >> _HALF) * size >> _HALF).view(np.intp)
 
 
 class WordIndex:

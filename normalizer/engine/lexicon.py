@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from normalizer.bundle import Bundle
 from normalizer.engine.index import WordIndex, hash_lines, hash_spans
 from normalizer.languages import Language
-from normalizer.text.alphabet import BOUNDARY, CAPITALS, ELLIPSIS, FOREIGN, SMALL_LETTERS, SYMBOL
+from normalizer.text.alphabet import BOUNDARY, CAPITALS, ELLIPSIS, FOREIGN, SMALL_LETTERS, SYMBOL, TILDE
 from normalizer.text.spans import PROTECTED
 from normalizer.text.tokens import Indices, Tokens
 
@@ -28,7 +28,7 @@ STAND_INS = {
     "<quote>": '"',
     "<open>": "(",
     "<close>": ")",
-    "<symbol>": SYMBOL,
+    "<symbol>": SYMBOL + TILDE,
     "<mention>": "@",
     "<hashtag>": "#",
     "<money>": "$",

@@ -1,6 +1,7 @@
-"""Tokens that are certainly no words of their own, whatever they look like."""
+"""Tokens that are certainly meant as they stand, however like noise they are."""
 
 from normalizer.languages import Language
+from normalizer.text.stretching import STRETCH
 from normalizer.text.tokens import Tokens
 
 # What may be left between the halves of a word.
@@ -13,10 +14,12 @@ class Literals:
         self._halves = {half for pair in self._pairs for half in pair}
 
     def holds(self, tokens: Tokens, token: int) -> bool:
-        word = tokens.key(token)
-        return (len(word) == 1 and _is_symbol(tokens, token)) or (
-            word in self._halves and self._is_half(tokens, token)
-        )
+        original = tokens.original(token)
+        if len(original) == 1 and _is_symbol(tokens, token):
+            return True
+        if not original.islower() and _is_camel_case(original):
+            return True
+        return tokens.key(token) in self._halves and self._is_half(tokens, token)
 
     def _is_half(self, tokens: Tokens, token: int) -> bool:
         """Of a word that a tokenizer or a lost apostrophe has parted: gon na, didn t, I ? m."""
@@ -25,6 +28,12 @@ class Literals:
             for step in (-1, 1)
         )
         return (before, word := tokens.key(token)) in self._pairs or (word, after) in self._pairs
+
+
+def _is_camel_case(word: str) -> bool:
+    """A name or a code: iPlay, WallSt, CUs. One that is stretched is shouted: NOOooo."""
+    rest = word[1:]
+    return rest != rest.lower() and word != word.upper() and not STRETCH.search(word.lower())
 
 
 def _is_symbol(tokens: Tokens, token: int) -> bool:

@@ -11,7 +11,7 @@ from normalizer.engine.survey import Survey
 from normalizer.model import Proposal
 
 _LETTER, _BEGINS, _ENDS = 1, 2, 3
-_PATTERN = re.compile(b"\1\1\1+|\2\3")
+_PATTERN = re.compile(b"[\1\2](?:(?<=\1)\1\1+|(?<=\2)\3)")  # the leading set lets the engine skip ahead
 
 
 class Merger:
@@ -32,10 +32,8 @@ class Merger:
         leans = self._lexicon.native.take(batch.ids)
         for first, last, _, _ in merges:
             leans[first : last + 1] = 0  # single letters look foreign
-        in_language = (
-            np.add.reduceat(leans, batch.boundaries, dtype=np.int32) >= self._foreign_below
-        )  # (posts)
-        return [merge for merge in merges if in_language[batch.boundaries.searchsorted(merge[0]) - 1]]
+        in_language = np.add.reduceat(leans, batch.boundaries, dtype=np.int32) >= self._foreign_below
+        return [merge for merge in merges if in_language[batch.posts_of(np.array(merge[0]))]]
 
     def _in_any_language(self, batch: Survey) -> Iterator[Proposal]:
         tokens, ids = batch.tokens, batch.ids

@@ -39,7 +39,7 @@ class Engine:
         self._cut = log(self.settings["detector_cut"] / (1 - self.settings["detector_cut"]))
         self._merger, self._literals = Merger(lexicon, bundle.json("merges.json")), Literals(language)
         self._taught = Taught(bundle.json("taught.json"), lexicon, shortlists)
-        self.taught: Container[str] = self._taught.lessons
+        self.taught: Container[str] = self._taught
 
     @functools.cached_property
     def _describer(self) -> Describer:
@@ -62,10 +62,13 @@ class Engine:
     def propose(self, tokens: Tokens, min_confidence: float) -> list[Proposal]:
         batch = self._surveyor.survey(tokens)
         chosen = self._ranked(batch, min_confidence)
-        for token, lesson in self._taught.find(batch) if self.taught else ():
+        for token, lesson in self._taught.find(batch, chosen) if self._taught else ():
             chosen.pop(token, None)
             is_change = lesson.text != tokens.key(token) and lesson.confidence >= min_confidence
-            if is_change and self._surveyor.in_language(batch, np.array(token)):
+            is_free = self._surveyor.in_language(batch, np.array(token)) and not self._literals.holds(
+                tokens, token
+            )
+            if is_change and is_free:
                 chosen[token] = token, token, lesson.text, lesson.confidence
         for merge in self._merger.find(batch):
             first, last, _, confidence = merge
@@ -98,7 +101,7 @@ class Engine:
             )
             for confidence, token, text in sorted(rows, reverse=True):
                 candidates[token].append((text, confidence))
-        for token, lesson in self._taught.find(batch) if self.taught else ():
+        for token, lesson in self._taught.find(batch, candidates) if self._taught else ():
             candidates[token] = [] if lesson.text == tokens.key(token) else [lesson[:2]]
         odds = self._detector.scores(batch.ids, batch.cases, words)
         columns = (

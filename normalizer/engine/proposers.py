@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from math import log1p
+from operator import itemgetter
 
-from normalizer.bundle.migration import Pairs
+from normalizer.bundle.pairs import Pairs
 from normalizer.engine.lexicon import Lexicon
 from normalizer.engine.shortlists import MINED_ROUTES, route_names
 from normalizer.engine.spelling import Speller
@@ -18,6 +20,8 @@ type Routes = dict[str, list[int]]
 type Mined = Mapping[str, Mapping[str, Sequence[int]]]
 
 MAX_MISSPELLED_LENGTH = 20
+# The verdict on a variant that is often a slip, but has no one clear reading.
+UNCLEAR = "?"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,31 +38,53 @@ class Proposer:
     def __init__(self, lexicon: Lexicon, speller: Speller, lists: Lists) -> None:
         self._language, self._standard = lexicon.language, lexicon.standard
         self._speller, self._lists = speller, lists
+        common_below = self._language.settings["spelling"]["split_unlisted_below"]
+        self._common = set(takewhile(lambda word: lexicon.standard[word] < common_below, lexicon.standard))
         self._column = {name: column for column, name in enumerate(route_names(self._language))}
+        firm = (
+            "pair_count",
+            "slang_sure",
+            "slang_maybe",
+            "unstretched",
+            *(rule.__name__ for rule in self._language.rules),
+        )
+        self._firm_routes = itemgetter(*map(self._column.__getitem__, firm))
 
-    def propose(self, word: str) -> Routes:
+    def propose(self, word: str, is_listed: bool) -> Routes:
         if not (is_plain(word) or word in self._language.slang):
             return {}
+        is_standard, stretch = word in self._standard, STRETCH.search(word)
+        searched = next(iter(unstretched(word)), word) if stretch else word
+        is_searched = not is_standard and len(searched) <= MAX_MISSPELLED_LENGTH
+        near = self._speller.near(searched, is_listed) if is_searched else []
+        if not (is_listed or stretch or near or any(self._language.split(word, self._common))):
+            return {}
+
         routes: Routes = defaultdict(lambda: [0] * len(self._column))
-        is_standard = word in self._standard
         self._add_listed(word, routes)
         self._add_by_rules(word, routes)
 
-        spellings = unstretched(word)
-        for spelling in spellings:
+        for spelling in unstretched(word):
             self._add_respelled(spelling, routes, unstretched=1)
             if not is_standard and spelling not in self._standard:
                 self._add_by_rules(spelling, routes, unstretched=1)
         for spelling, evidence in self._lists.mined.get(word, {}).items():
             self._add_respelled(spelling, routes, **dict(zip(MINED_ROUTES, evidence, strict=True)))
-        if not is_standard:
-            self._add_alike(spellings[0] if spellings and STRETCH.search(word) else word, routes)
+        for text in near:
+            routes[text][self._column["near"]] = 1
+        for text in self._speller.sounding_like(searched) if is_searched and is_listed else ():
+            routes[text][self._column["sounds_like"]] = 1
 
-        if verdict := self._lists.variants.get(word):
+        if (verdict := self._lists.variants.get(word)) == UNCLEAR:
+            for route in routes.values():
+                route[self._column["variant_unclear"]] = 1
+        elif verdict:
             routes[verdict][self._column["variant"]] = 1
             for text, route in routes.items():
                 route[self._column["variant_other"]] = text != verdict
         routes.pop(word, None)
+        if is_standard:  # A stray label or a mined pair is no ground to doubt a word of the dictionary.
+            routes = {text: route for text, route in routes.items() if any(self._firm_routes(route))}
         # A digit is a sound or a number, and never to be dropped: 9hours.
         routes.pop(word.strip("0123456789"), None)
         return {text: route for text, route in routes.items() if not self._language.drops_meaning(word, text)}
@@ -80,13 +106,6 @@ class Proposer:
             for text in rule(spelling, self._standard):
                 routes[text][self._column[rule.__name__]] = 1
                 routes[text][self._column["unstretched"]] = unstretched
-
-    def _add_alike(self, word: str, routes: Routes) -> None:
-        if len(word) <= MAX_MISSPELLED_LENGTH:
-            for text in self._speller.near(word):
-                routes[text][self._column["near"]] = 1
-            for text in self._speller.sounding_like(word):
-                routes[text][self._column["sounds_like"]] = 1
 
     def _add_respelled(self, spelling: str, routes: Routes, **how: int) -> None:
         """Add another spelling of the word if that is a word, and what it stands for if it is slang."""

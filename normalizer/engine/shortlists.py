@@ -20,7 +20,7 @@ def route_names(language: Language) -> tuple[str, ...]:
     """The ways to find a candidate. Each has a flag, a percentage, or ten times a logarithm."""
     return (
         *("pair_count", "pair_share", "label_count", "label_share"),
-        *("slang_sure", "slang_maybe", "slang_second", "variant", "variant_other"),
+        *("slang_sure", "slang_maybe", "slang_second", "variant", "variant_other", "variant_unclear"),
         *(rule.__name__ for rule in language.rules),
         *("unstretched", "near", "sounds_like", "by_reading", *MINED_ROUTES),
     )

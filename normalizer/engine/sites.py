@@ -41,6 +41,7 @@ class SiteFinder:
         self._context = ContextModel(bundle.arrays("context.npz"), shortlists)
         self._collocations = Collocations(bundle.arrays("collocations.npz"), shortlists)
         self._describe = functools.lru_cache(CACHED_WORDS)(describe)
+        self._plain_noise = lexicon.language.settings["engine"]["plain_noise"]
         self._may_change = shortlists.counts > 0  # (words)
         self._may_change[: LAST_UNLISTED + 1] = True
 
@@ -61,10 +62,12 @@ class SiteFinder:
         owners, posts = np.arange(len(sites)).repeat(counts), batch.posts_of(sites)
         row_sites = sites.take(owners)
         window = windows(sites, batch.boundaries.take(posts), batch.boundaries.take(posts + 1))
-        gaps = self._context.gaps(batch.ids, batch.cases, window)
+        gaps = np.zeros((len(sites), self._context.gap_width), np.float32)
+        if len(doubtful := ((batch.plain_noisiness(sites) < self._plain_noise) | (counts > 1)).nonzero()[0]):
+            gaps[doubtful] = self._context.gaps(batch.ids, batch.cases, window.take(doubtful, 0))
         pieces: list[NDArray[np.generic]] = [
             rows.features,
-            *self.surveyor.features(batch, row_sites),
+            *self.surveyor.features(batch, row_sites, window.take(owners, 0)),
             *self._context.features(gaps, batch.ids.take(sites), owners, rows.outer_words),
             *self._collocations.features(batch.ids, row_sites, rows.outer_words),
         ]

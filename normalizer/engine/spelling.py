@@ -70,13 +70,15 @@ class Speller:
         sounds = self._settings["sounds"]
         return self._silent.sub("", self._sound.sub(lambda match: sounds.get(match[0], ""), word))
 
-    def near(self, word: str) -> list[str]:
+    def near(self, word: str, is_listed: bool = True) -> list[str]:
         """The nearest words: one slip away, or two if the word is long and its first letter is right."""
         if len(word) < 4 or word[0].isdigit() or word[-1].isdigit():
             return []
         codes = self._encode(word)
         slips, shape = (
-            1 if len(word) < self._settings["two_slips_from"] else 2,
+            1
+            if len(word) < self._settings["two_slips_from" if is_listed else "two_slips_unlisted_from"]
+            else 2,
             codes[0] * _LENGTHS + len(word),
         )
         shaped = slice(self._first_of_shape[shape - slips], self._first_of_shape[shape + slips + 1])

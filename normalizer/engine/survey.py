@@ -7,26 +7,27 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from normalizer.engine.lexicon import EDGE, LAST_UNLISTED, NUMBER, STAND_IN, STAND_INS, Lexicon
+from normalizer.engine.context import OFFSETS
+from normalizer.engine.lexicon import AS_WORD, EDGE, LAST_UNLISTED, NUMBER, STAND_IN, STAND_INS, Lexicon
 from normalizer.engine.shortlists import Shortlists
 from normalizer.text.tokens import TITLE, UPPER, Cases, Indices, Tokens
 
 # A word in capitals may be a name, so "plain_noisiness" leaves it out. Those up to "word" are summed by post.
 TRAITS = (
-    *("native", "noisiness", "plain_noisiness", "title", "upper", "unlisted", "figure", "word"),
-    *("break", "mention", "usually_capitalized"),
+    *("native", "noisiness", "plain_noisiness", "title", "upper", "letter", "figure", "word"),
+    *("break", "mention", "usually_capitalized", "before_number", "after_number"),
 )
-_NATIVE, _NOISINESS, _PLAIN_NOISINESS, _TITLE, _UPPER, _UNLISTED, _FIGURE, _WORD, *_ = range(len(TRAITS))
+_NATIVE, _NOISINESS, _PLAIN_NOISINESS, _TITLE, _UPPER, _LETTER, _FIGURE, _WORD, *_ = range(len(TRAITS))
 _SUMMED = _WORD + 1
 
 FEATURES = (
     *(f"{place}_{trait}" for place in ("left", "own", "right") for trait in TRAITS),
     *(f"post_{trait}" for trait in TRAITS[:_SUMMED]),
-    "inner_capital",
+    *(f"letter_at_{offset}" for offset in OFFSETS),  # variables come in company: x and y
 )
 
 # Sums over three words of an ordinary post. Added to every post, they keep a very short one ordinary.
-_TYPICAL = np.array([30, 15, 15, 0.5, 0, 0.2, 0, 3], np.float32)
+_TYPICAL = np.array([30, 15, 15, 0.5, 0, 0, 0, 3], np.float32)
 _AROUND = np.array([-1, 0, 1])
 # (cases, _SUMMED) which of a word's traits hold for it in each case.
 _CASE_FACTORS = np.ones((4, _SUMMED), np.int8)
@@ -44,6 +45,10 @@ class Survey(NamedTuple):
     boundaries: Indices  # (posts + 1) the token before each post
     sums: NDArray[np.signedinteger]  # (posts + 1, _SUMMED) of the traits of each
 
+    def plain_noisiness(self, places: Indices) -> NDArray[np.int8]:
+        """The percent chance of an edit, context aside; zero for a word with a capital."""
+        return self.traits.take(places, 0)[:, _PLAIN_NOISINESS]
+
     def posts_of(self, places: Indices) -> Indices:
         return self.boundaries.searchsorted(places) - 1
 
@@ -56,9 +61,10 @@ class Surveyor:
         traits[:, _NOISINESS] = traits[:, _PLAIN_NOISINESS] = shortlists.noisiness
         traits[:, _TITLE] = traits[:, _UPPER] = 1
         traits[len(STAND_INS) :, _WORD] = traits[: LAST_UNLISTED + 1, _WORD] = 1
-        traits[:, _UNLISTED] = traits[:, _WORD] * (lexicon.entries == 0)
-        traits[[NUMBER, STAND_IN["money"], *filter(None, lexicon.ids_of("=+"))], _FIGURE] = 1
-        traits[NUMBER, [_UNLISTED, _WORD]] = 0
+        letters = np.array(list(filter(None, lexicon.ids_of([*lexicon.language.alphabet.letters, "=", "+"]))))
+        traits[letters, _LETTER] = lexicon.entries[letters] & AS_WORD == 0
+        traits[[NUMBER, STAND_IN["money"]], _FIGURE] = 1
+        traits[NUMBER, _WORD] = 0
 
         self._others = others = np.zeros((len(lexicon), len(TRAITS) - _SUMMED), np.int8)
         others[[EDGE, *(STAND_IN[name] for name in ("stop", "question", "comma", "colon"))], 0] = (
@@ -70,6 +76,8 @@ class Surveyor:
         )
         others[STAND_IN["mention"], 1] = 1
         others[:, 2] = lexicon.capitalized
+        for side, words in lexicon.language.rows("numbers.tsv"):
+            others[list(filter(None, lexicon.ids_of(words.split()))), 3 + (side == "after")] = 1
 
     def survey(self, tokens: Tokens) -> Survey:
         ids, cases, boundaries = self._lexicon.identify(tokens), tokens.cases(), tokens.boundaries()
@@ -102,12 +110,16 @@ class Surveyor:
         }
         return dict(compress(unlisted.items(), (post not in crowded for post in posts)))
 
-    def features(self, survey: Survey, sites: Indices) -> list[NDArray[np.generic]]:
-        """The FEATURES of each site, in pieces."""
+    def features(self, survey: Survey, sites: Indices, windows: Indices) -> list[NDArray[np.generic]]:
+        """The FEATURES of each site, in pieces. `windows` has the tokens at the context model's OFFSETS."""
         places = sites[:, None] + _AROUND
         summed = survey.traits.take(places, 0)  # (sites, 3, _SUMMED)
         around = np.concatenate([summed, self._others.take(survey.ids.take(places), 0)], 2)
         rest = (survey.sums.take(survey.posts_of(sites), 0) - summed[:, 1]).astype(np.float32) + _TYPICAL
         words = rest[:, _WORD:]
-        of_post = [rest[:, :_WORD] / words, np.log(np.minimum(words, 30))]
-        return [around.reshape(len(sites), -1), *of_post, survey.tokens.has_inner_capital(sites)[:, None]]
+        return [
+            around.reshape(len(sites), -1),
+            rest[:, :_WORD] / words,
+            np.log(np.minimum(words, 30)),
+            survey.traits.take(windows, 0)[..., _LETTER],
+        ]

@@ -1,47 +1,69 @@
 """The words that a user's own annotated posts decide, whatever the ranker would make of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from normalizer.bundle.migration import Pairs
-from normalizer.engine.lexicon import AS_WORD, LAST_UNLISTED, Lexicon
+from normalizer.bundle.pairs import Pairs
+from normalizer.engine.lexicon import AS_WORD, EDGE, LAST_UNLISTED, STAND_IN, Lexicon
 from normalizer.engine.shortlists import Shortlists
 from normalizer.engine.survey import Survey
-from normalizer.text.tokens import LOWER, Indices
+from normalizer.text.stretching import STRETCH, unstretched
+from normalizer.text.tokens import LOWER, TITLE
 
-# A word is decided if the posts treat it one way this often.
-FIRM_SHARE = 0.7
-# In percent: from this chance on, the ranker knows a reading.
-POSSIBLE = 5
+_BEFORE_SENTENCE = (EDGE, STAND_IN["stop"], STAND_IN["question"])
 
 
 class Lesson(NamedTuple):
     text: str
     confidence: float
-    is_new: bool  # to the ranker, which so cannot tell whether capitals make the word a name
+    is_new: bool  # to the ranker, which so cannot judge the word where it has capitals
 
 
 class Taught:
     def __init__(self, pairs: Pairs, lexicon: Lexicon, shortlists: Shortlists) -> None:
-        self.lessons: dict[str, Lesson] = {}
+        self._settings = lexicon.language.settings["taught"]
+        self._lessons: dict[str, Lesson] = {}
         self._may_be_taught = np.zeros(len(lexicon) if pairs else 0, np.bool_)
         for (word, counts), word_id in zip(pairs.items(), lexicon.ids_of(pairs), strict=True):
-            text, count = max(counts.items(), key=lambda each: each[1])
-            seen, usual = sum(counts.values()), shortlists.of_word(word_id)
-            chance = 100 - sum(usual.values()) if text == word else usual.get(text, 0)
+            chances = shortlists.of_word(word_id)
+            chances[word] = 100 - sum(chances.values())
+            known = {text for text, chance in chances.items() if chance >= self._settings["known_from"]}
             is_real = len(word) == 1 or bool(lexicon.entries[word_id] & AS_WORD)
-            # A real word needs two cases, and if the ranker knows the reading, its context still decides.
-            is_left_to_ranker = is_real and chance >= POSSIBLE
-            if count >= max(FIRM_SHARE * seen, 2 if is_real or text == word else 1) and not is_left_to_ranker:
-                self.lessons[word] = Lesson(text, round((count + 0.5) / (seen + 1), 3), chance < POSSIBLE)
+            if lesson := self._lesson(word, counts, known, is_real):
+                self._lessons[word] = lesson
                 self._may_be_taught[word_id if word_id > LAST_UNLISTED else slice(LAST_UNLISTED + 1)] = True
 
-    def find(self, batch: Survey) -> Iterator[tuple[int, Lesson]]:
-        places: Indices = self._may_be_taught.take(batch.ids).nonzero()[0]
-        for token in places.tolist():
-            word = batch.tokens.key(token)
-            lesson = self.lessons.get(word)
-            if lesson and (lesson.is_new or lesson.text == word or batch.cases[token] == LOWER):
+    def _lesson(self, word: str, counts: Mapping[str, int], known: set[str], is_real: bool) -> Lesson | None:
+        text, count = max(counts.items(), key=lambda each: each[1])
+        seen = sum(counts.values())
+        if text in known:
+            # Context decides where the posts read a word in several ways, or change a real one.
+            is_mixed = count < self._settings["unanimous"] * seen and len(known & counts.keys()) > 1
+            if is_mixed or (is_real and (text != word or count < self._settings["cases_to_leave_a_word"])):
+                return None
+        if 2 * count <= seen or (count == 1 and (is_real or text == word)):
+            return None
+        return Lesson(text, round((count + 0.5) / (seen + 1), 3), text not in known)
+
+    def __bool__(self) -> bool:
+        return bool(self._lessons)
+
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and self._of(word) is not None
+
+    def _of(self, word: str) -> Lesson | None:
+        """A stretched word goes the way of its plain spelling."""
+        if word in self._lessons or not STRETCH.search(word):
+            return self._lessons.get(word)
+        return next(filter(None, map(self._lessons.get, unstretched(word))), None)
+
+    def find(self, batch: Survey, ranked: Iterable[int]) -> Iterator[tuple[int, Lesson]]:
+        """Stretched words are looked for only among the `ranked` tokens."""
+        for token in {*self._may_be_taught.take(batch.ids).nonzero()[0].tolist(), *ranked}:
+            word, case = batch.tokens.key(token), batch.cases[token]
+            is_name = case == TITLE and batch.ids[token - 1] not in _BEFORE_SENTENCE
+            lesson = self._of(word)
+            if lesson and (case == LOWER or lesson.text == word or (lesson.is_new and not is_name)):
                 yield token, lesson

@@ -101,12 +101,14 @@ class Language:
         if " " in word:
             return "merge"
         spellings = [word, *unstretched(word)]
-        for spelling in spellings:
-            if rule := self._rule_by_form(spelling, replacement):
-                return rule
+        if rule := self._rule_by_form(word, replacement):  # cancelled, which would pass for stretched
+            return rule
         if replacement in spellings:
             is_misspelled = not STRETCH.search(word) and self._listed_rule(word, replacement) == "spelling"
             return "spelling" if is_misspelled else "elongation"
+        for spelling in spellings[1:]:
+            if rule := self._rule_by_form(spelling, replacement):
+                return rule
         if self._is_interjection(spellings, replacement):
             return "interjection"
         if is_acronym(word, replacement):

@@ -13,7 +13,7 @@ FOREIGN = "~"  # a letter, mark or digit outside the alphabet, or what is left o
 ELLIPSIS = "{"
 SYMBOL = "}"  # emoji and the like
 JOINER = "`"  # holds its neighbours together, in an emoji, a hashtag or a word
-BACKTICK = "["
+BACKTICK, TILDE = "[", "]"
 
 APOSTROPHES = "’‘ʼ´＇"
 
@@ -39,7 +39,7 @@ _SPECIAL = {
         "`": BACKTICK,
         BOUNDARY: BOUNDARY,
         "…": ELLIPSIS,
-        "~": SYMBOL,
+        "~": TILDE,
         "\ufffd" + "".join(map(chr, range(0x80, 0xA0))): FOREIGN,
         # The last two stand inside an apostrophe that was decoded wrongly.
         "\ufe0e\ufe0f\u20e3·־׳״་༌〃〜～゛゜゠・™‚": JOINER,

@@ -33,8 +33,6 @@ _is_boundary: NDArray[np.bool_] = np.arange(256) == ord(BOUNDARY)
 
 # The case of a token, by its first two characters read as one little-endian number.
 _is_capital = np.array([code in CAPITALS for code in range(256)])
-_is_small = np.array([code in SMALL_LETTERS for code in range(256)])
-_FIRST_CHARACTERS = np.arange(16)
 _CASES = np.array([[LOWER, TITLE], [MIXED, UPPER]], np.int8)[
     _is_capital[:, None].astype(int), _is_capital.astype(int)
 ].ravel()
@@ -62,14 +60,6 @@ class Tokens:
         cases: Cases = _CASES.take(pairs[self.starts])
         return cases
 
-    def has_inner_capital(self, tokens: Indices) -> NDArray[np.bool_]:
-        """For each of these, whether a capital follows a small letter near its start: iPlay, WallSt."""
-        places = np.minimum(
-            self.starts.take(tokens)[:, None] + _FIRST_CHARACTERS, self.ends.take(tokens)[:, None]
-        )
-        characters = np.frombuffer(self.resolved, np.uint8).take(places)
-        return (_is_small.take(characters[:, :-1]) & _is_capital.take(characters[:, 1:])).any(1)
-
     def words(self) -> Indices:
         """The tokens that are words, in the order of `folded.split()`."""
         return _is_word.take(self.initials).nonzero()[0]
@@ -80,10 +70,12 @@ class Tokens:
 
     def key(self, token: int) -> str:
         """A word in folded lower case; the first character of anything else."""
-        return self.folded[self.starts[token] : self.ends[token]].strip() or chr(self.initials[token])
+        return self.folded[self.starts.item(token) : self.ends.item(token)].strip() or chr(
+            self.initials[token]
+        )
 
     def original(self, token: int) -> str:
-        return self.text[self.starts[token] : self.ends[token]]
+        return self.text[self.starts.item(token) : self.ends.item(token)]
 
     def posts(self) -> list[range]:
         """The tokens of each post."""

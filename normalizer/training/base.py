@@ -20,7 +20,7 @@ from normalizer.training.texts import Texts, variants
 from normalizer.training.verdicts import Judge
 
 # Before and after the first ranker has labelled the ambiguous words.
-EPOCHS = (2, 3)
+EPOCHS = (2, 4)
 # Below this chance of an edit, a word is taken to be meant as it stands.
 MEANT_BELOW = 0.15
 
@@ -63,7 +63,9 @@ def with_context(bundle: Bundle, data: PublicData) -> Bundle:
 
     meant = np.where(is_doubtful, EDGE, ids)
     trainer.train(make_exercises(tokens, lexicon, vocabulary, meant), EPOCHS[0])
-    first = with_ranker(data.annotated(), bundle.with_files({"context.npz": pack(trainer.arrays())}), data)
+    first = with_ranker(
+        data.annotated(), bundle.with_files({"context.npz": pack(trainer.arrays())}), data, cautious=False
+    )
 
     _, noisiness, readings = Judge(first).verdicts(tokens)
     meant = np.where(is_doubtful & (noisiness >= MEANT_BELOW), EDGE, ids)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from normalizer.bundle import Arrays, Bundle
-from normalizer.bundle.migration import Pairs
+from normalizer.bundle.pairs import Pairs
 from normalizer.engine.features import Describer
 from normalizer.engine.lexicon import Lexicon
 from normalizer.engine.proposers import Lists
@@ -62,8 +62,7 @@ def _choices(finder: SiteFinder, names: Sequence[str], tokens: Tokens, gold: Gol
         return Choices.none(len(names))
     right = np.array([(gold or {}).get(token) for token in sites.tokens.tolist()], object)
     targets = (sites.texts == right[sites.owners]).astype(np.float32)
-    choices = Choices(sites.features, targets, np.bincount(sites.owners), np.ones(len(right), np.float32))
-    return choices
+    return Choices(sites.features, targets, np.bincount(sites.owners), np.ones(len(right), np.float32))
 
 
 def _without_plain_noise(choices: Choices, language: Language) -> Choices:
@@ -72,8 +71,8 @@ def _without_plain_noise(choices: Choices, language: Language) -> Choices:
         return choices
     of = dict(zip(ranker_features(language), choices.features.T, strict=True))
     respellings = language.settings["training"]["respellings"]
-    is_listed = (
-        sum(of[name] for name in ("slang_sure", "variant", *respellings)) + (of["pair_share"] > 50) > 0
+    is_listed = np.any(
+        [of["slang_sure"], of["variant"], of["pair_share"] > 50, *map(of.__getitem__, respellings)], 0
     )
     is_plain = is_listed & (of["own_title"] + of["own_upper"] == 0) & (of["post_native"] > 3)
     return choices.select(np.flatnonzero(~np.logical_or.reduceat(is_plain, choices.layout()[0])))

@@ -9,6 +9,7 @@ from math import log10
 import numpy as np
 
 from normalizer.bundle import pack
+from normalizer.engine.index import WIDTH
 from normalizer.engine.lexicon import AS_NAME, AS_WORD, FACTS, NATIVE, STAND_IN, STAND_INS, UNKNOWN
 from normalizer.errors import CorpusError
 from normalizer.languages import Language
@@ -120,7 +121,7 @@ def build_lexicon(
     listed |= {word for word, count in usage.counts.items() if count > 2 or _LISTABLE.fullmatch(word)}
     listed |= {word for word in clusters if _LISTABLE.fullmatch(word)} | foreign
     listed |= slang.keys() | variants(language).keys()
-    listed = {word for word in listed if len(word) <= 30 and not re.search(r"\d\d|_$|^\$|^http", word)}
+    listed = {word for word in listed if len(word) < WIDTH and not re.search(r"\d\d|_$|^\$|^http", word)}
     listed = {word for word in listed if b"?" not in language.alphabet.encode(word)}
     words = sorted(
         listed - STAND_INS.keys(), key=lambda word: (-usage.counts[word], -general.get(word, 0), word)

@@ -9,7 +9,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from normalizer.engine.lexicon import Lexicon
-from normalizer.engine.proposers import Mined
+from normalizer.engine.proposers import UNCLEAR, Mined
 from normalizer.engine.spelling import Speller, changes
 from normalizer.text.stretching import REPEATS, STRETCH
 from normalizer.text.tokens import is_plain
@@ -101,7 +101,7 @@ def learn_change_odds(
     variants |= {
         (form, reading.text) for form, readings in lexicon.language.slang.items() for reading in readings
     }
-    variants |= {(word, text) for word, text in labelled.items() if word != text}
+    variants |= {(word, text) for word, text in labelled.items() if text not in (word, UNCLEAR)}
     sample = [word for word in lexicon.words[::4] if word.isalpha() and word not in lexicon.standard]
     found = ((word, text) for word in sample for text in speller.near(word) + speller.sounding_like(word))
     strangers = {(word, text) for word, text in found if (word, text) not in variants}

@@ -15,8 +15,6 @@ from normalizer.training.progress import progress
 SITES_PER_STEP = 256
 LEARNING_RATE = 4e-3
 ADAPTING_RATE = 3e-4
-# A small corpus is one step an epoch, too few to learn its conventions from.
-MIN_ADAPTING_STEPS = 150
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,7 +114,6 @@ def fit(
             layers += [weights.astype(np.float32), np.zeros(outputs, np.float32)]
     else:
         top_rate, dropout, decay = ADAPTING_RATE, 0, 0
-        epochs = max(epochs, MIN_ADAPTING_STEPS * SITES_PER_STEP // max(len(choices.counts), SITES_PER_STEP))
         layers += [layer.copy() for name, layer in start.items() if name != "features"]
         layers[1] += mean @ layers[0]
         layers[0] *= spread[:, None]

@@ -9,21 +9,24 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from normalizer.bundle.migration import Pairs
+from normalizer.bundle.pairs import Pairs
 from normalizer.engine.lexicon import CAPITALIZED, IN_POSTS, SHOUTED, Lexicon
+from normalizer.engine.proposers import UNCLEAR
 from normalizer.languages.base import Slang
 from normalizer.training.corpus import Marked
 from normalizer.training.texts import variants
 
 # The share of the words that allow it to be rewritten as each.
-SLIP_RATE, VARIANT_RATE = 0.004, 0.01
+SLIP_RATE, VARIANT_RATE = 0.003, 0.007
 NUMBER_RATE, LETTER_RATE, INITIALS_RATE, NAME_RATE, WORD_RATE, RARE_RATE = 0.8, 0.8, 0.3, 0.05, 0.012, 0.06
 # A form that was labelled n times is written √n times this often in a million words.
 SLANG_PER_MILLION = 25
 # A word that comes this often in a million for each label that changes it is nearly always meant.
 USES_PER_CHANGE = 30
 # The share of short forms that get capitals inside a sentence: call U later, PLS.
-CAPITALS_RATE = 0.1
+CAPITALS_RATE = 0.15
+# The share of posts whose author is careless, and how many times as often that author is noisy.
+CARELESS_RATE, CARELESS_FACTOR = 0.1, 12
 # Below this id, words are mostly grammar and not content; past the second, they are rare.
 GRAMMAR_WORDS, COMMON_WORDS = 250, 8000
 
@@ -77,6 +80,7 @@ class Noise:
                     self._decoys[form] = self._decoys.get(form, 0.1) + weight
                 wanted = weight * (4 if is_real else 1) * SLANG_PER_MILLION * uses.total() / 1e6
                 self._forms[text][form] = min(wanted / (uses[text] + 1), 0.5)
+        self._sure = {form for form, (first, *_) in slang.items() if first.sure}
         self._letters = [form for form in slang if len(form) == 1 and form.isalpha()]
         self._digits = [
             form for form in slang if form.isdigit() and form not in self._numbers and len(form) == 1
@@ -85,7 +89,8 @@ class Noise:
         self._variants: dict[str, list[str]] = defaultdict(list)
         self._valid: list[str] = []
         for word, text in variants(language).items():
-            (self._valid if text == word else self._variants[text]).append(word)
+            if text != UNCLEAR:
+                (self._valid if text == word else self._variants[text]).append(word)
         misspelled = [word for words in self._variants.values() for word in words]
         self._names = [
             word for word in [*slang, *misspelled] if word.isalpha() and not re.search(r"(.)\1(\1|$)", word)
@@ -145,35 +150,36 @@ class Noise:
             return decoy if decoy not in self._forms.get(word, ()) else None
         return None
 
-    def _noisy(self, word: str) -> str | None:
-        if (forms := self._forms.get(word)) and self._happens(sum(forms.values())):
+    def _noisy(self, word: str, factor: int) -> str | None:
+        if (forms := self._forms.get(word)) and self._happens(factor * sum(forms.values())):
             return self._pick(forms)
         if self._lexicon.standard.get(word, 0) > GRAMMAR_WORDS and len(word) > 3:
-            if word in self._variants and self._happens(VARIANT_RATE):
+            if word in self._variants and self._happens(factor * VARIANT_RATE):
                 return self._random.choice(self._variants[word])
             if (
-                self._happens(SLIP_RATE * len(word) / 4)
+                self._happens(factor * SLIP_RATE * len(word) / 4)
                 and (slip := self._slip(word)) not in self._lexicon.standard
             ):
                 return slip
         return None
 
-    def _rewrite(self, written: str, opens: bool) -> Rewrite | None:
+    def _rewrite(self, written: str, opens: bool, factor: int) -> Rewrite | None:
         word = written.lower().replace("’", "'")
         if decoy := self._decoy(written, word, opens):
             return decoy, None
         # A capital inside a sentence would make a name of the misspelling. "I'm" has one anywhere.
-        if (opens or written.islower() or "'" in word) and (form := self._noisy(word)):
-            if self._happens(CAPITALS_RATE / len(form)) and form in self._lexicon.language.slang:
+        if (opens or written.islower() or "'" in word) and (form := self._noisy(word, factor)):
+            if self._happens(CAPITALS_RATE / len(form)) and (len(form) == 1 or form in self._sure):
                 return form.upper(), word
             return _like(written, form) if opens and self._happens(0.7) else form, word
         return None
 
     def spoil(self, post: str) -> Marked:
         noisy, gold, done = "", {}, 0
+        factor = CARELESS_FACTOR if self._happens(CARELESS_RATE) else 1
         for match in _WORD.finditer(post):
             opens = post[max(match.start() - 2, 0) : match.start()] in ("", ". ", "! ", "? ")
-            if rewritten := self._rewrite(match[0], opens):
+            if rewritten := self._rewrite(match[0], opens, factor):
                 noisy += post[done : match.start()]
                 gold[len(noisy), len(noisy) + len(rewritten[0])], done = rewritten[1], match.end()
                 noisy += rewritten[0]

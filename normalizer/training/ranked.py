@@ -2,59 +2,29 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 
-import numpy as np
 import orjson
 
-from normalizer.bundle import Arrays, Bundle, pack, zipped_json
-from normalizer.bundle.migration import taught_file
+from normalizer.bundle import Bundle, pack, zipped_json
+from normalizer.bundle.pairs import taught_pairs
 from normalizer.engine.detector import word_kinds
-from normalizer.engine.sites import ranker_features
 from normalizer.languages import Language
 from normalizer.training.corpus import Example, count_pairs
 from normalizer.training.detector import compile_detector, train_detector
-from normalizer.training.lessons import Base, Lessons, gather
-from normalizer.training.network import Choices, fit
+from normalizer.training.lessons import Base, gather
 from normalizer.training.noise import Noise
+from normalizer.training.ranker import fit_ranker, with_costs
 from normalizer.training.shortlists import shortlist_files
 from normalizer.training.sources import PublicData
 from normalizer.training.texts import Texts, training_rows
 from normalizer.training.verdicts import Judge
 
-WIDTHS = (96, 32)
-# The weight of a site from each kind of post.
-WEIGHTS = {
-    "annotated": 2.0,
-    "labelled": 1.0,
-    "written": 1.0,
-    "plain": 0.5,
-    "recased": 0.2,
-    "synthetic": 0.2,
-    "edited": 0.3,
-    "foreign": 0.5,
-}
+# A user's own posts count this many times the public ones, so that their conventions win.
+OWN_POSTS_WEIGHT = 10
 # The detector is to pass every word that the ranker gives this chance of an edit.
 WORTH_A_LOOK = 0.3
 DETECTOR_POSTS = 60_000
-
-
-def fit_ranker(lessons: Lessons, language: Language, start: Arrays | None) -> Arrays:
-    """Synthetic posts teach what context means, but not how often people write each form.
-
-    So the ranker is told which they are, through one more input, which is then left at zero.
-    """
-    names, kinds = ranker_features(language), lessons.choices
-    parts = [(kind, fold.weighted(WEIGHTS[kind])) for kind, folds in kinds.items() for fold in folds]
-    choices = Choices.join([fold for _, fold in parts])
-    if "synthetic" in kinds:
-        is_synthetic = np.concatenate(
-            [np.full(len(fold.targets), kind == "synthetic") for kind, fold in parts]
-        )
-        choices = replace(choices, features=np.column_stack([choices.features, is_synthetic]))
-    arrays = fit(choices, names, WIDTHS, epochs=25, dropout=0.1, decay=0.7, start=start)
-    return {**arrays, "weights0": arrays["weights0"][: len(names)]}
 
 
 def _merges(examples: Sequence[Example], language: Language) -> dict[str, str]:
@@ -70,14 +40,22 @@ def _merges(examples: Sequence[Example], language: Language) -> dict[str, str]:
     return {pair: pair.replace(" ", "") for (pair,) in training_rows(language, "merges.txt")} | learned
 
 
-def with_ranker(examples: Sequence[Example], bundle: Bundle, data: PublicData | None) -> Bundle:
+def with_ranker(
+    examples: Sequence[Example], bundle: Bundle, data: PublicData | None, cautious: bool = True
+) -> Bundle:
     """Without `data`, the networks of `bundle` are nudged, if it has any."""
     base, is_trained = Base(bundle), "ranker.npz" in bundle.files
     language, annotated = base.language, [example.marked() for example in examples]
     texts, start = Texts.of(data, language) if data else None, bundle if is_trained and not data else None
     lessons = gather(annotated, base, texts, data.foreign() if data else [], start)
+    lessons = with_costs(lessons, language) if cautious else lessons
 
     own_pairs = count_pairs(annotated, language)
+    taught = taught_pairs(own_pairs, bundle) if is_trained else {}
+    if taught:
+        lessons.choices["annotated"] = [
+            fold.weighted(OWN_POSTS_WEIGHT) for fold in lessons.choices["annotated"]
+        ]
     pairs = bundle.json("pairs.json.gz") | own_pairs if start else own_pairs
     labels = (
         count_pairs(texts.labelled, language) if texts else bundle.json("labels.json.gz") if start else {}
@@ -90,7 +68,7 @@ def with_ranker(examples: Sequence[Example], bundle: Bundle, data: PublicData | 
             "prior.npz": pack(lessons.prior),
             "ranker.npz": pack(fit_ranker(lessons, language, start.arrays("ranker.npz") if start else None)),
             **shortlist_files(range(len(base.lexicon)), base.describer(pairs, labels), lessons.prior),
-            **(taught_file(own_pairs, bundle) if is_trained else {"taught.json": b"{}"}),
+            "taught.json": orjson.dumps(taught),
         }
     )
 

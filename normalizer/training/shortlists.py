@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from normalizer.bundle import Arrays, pack
-from normalizer.bundle.migration import Pairs
+from normalizer.bundle.pairs import Pairs
 from normalizer.engine.features import Describer
 from normalizer.engine.lexicon import STAND_INS
 from normalizer.engine.ranker import Ranker, chances

@@ -46,6 +46,7 @@ def test_a_word_of_many_runs_costs_no_more_than_a_few():
         ("goin", "going", "participle"),
         ("dooont", "don't", "apostrophe"),
         ("sooo", "so", "elongation"),
+        ("stiiiill", "still", "elongation"),
         ("untill", "until", "spelling"),
         ("alot", "a lot", "split"),
         ("favouriteee", "favorite", "american"),

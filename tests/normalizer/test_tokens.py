@@ -63,6 +63,11 @@ def test_emphasis_is_no_part_of_a_word(mark):
     assert editable(f"{mark}pls{mark}, {mark}u r gr8!{mark}") == ["pls", "u", "r", "gr8"]
 
 
+@pytest.mark.parametrize("code", ["~~~py\nu r\n~~~", "\n\n    for u in r:\n        u\n", "`` a `u` r ``"])
+def test_other_ways_to_mark_code(code):
+    assert editable(f"pls {code} thx") == ["pls", "thx"]
+
+
 def test_code_that_is_never_closed_ends_with_its_post():
     tokens = tokenize(["pls ```\nu r", "thx"], ASCII)
     assert [word for word in tokens.folded.split() if is_plain(word)] == ["pls", "thx"]
@@ -70,6 +75,7 @@ def test_code_that_is_never_closed_ends_with_its_post():
 
 def test_three_dots_cut_a_word_only_where_the_post_was_cut():
     assert editable("pls... to pl... https://t.co/x") == ["pls", "to"]
+    assert editable("to b.. #news https://t.co/x") == editable("to b… #news https://t.co/x") == ["to"]
     assert editable("so " * 45 + "pl...")[-1] == "so"
     assert editable("so pls...") == ["so", "pls"]
 
