@@ -83,7 +83,14 @@ def main(folder: str) -> None:
     detector_figures(data)
     annotated = [example.marked() for example in data.annotated()]
     lessons = with_costs(
-        gather(annotated, base, Texts.of(data, base.language), data.foreign(), None), base.language
+        gather(
+            annotated,
+            base,
+            Texts.of(data, base.language),
+            {"foreign": data.foreign(), "news": data.news()},
+            None,
+        ),
+        base.language,
     )
     print("| hidden |", " | ".join(SCORED), "|\n" + "|---" * (1 + len(SCORED)) + "|")
     for name, hidden in GROUPS.items():

@@ -37,6 +37,9 @@ class Base:
 
     def __init__(self, bundle: Bundle) -> None:
         self.bundle, self.language = bundle, load_language(bundle)
+        self.language.settings["engine"]["foreign_below"] = self.language.settings["training"][
+            "foreign_below"
+        ]
         self.lexicon = Lexicon(bundle, self.language)
         self._speller, self._variants = Speller(self.lexicon), variants(self.language)
         self._mined, self._change_odds = bundle.json("mined.json.gz"), bundle.json("change_odds.json")
@@ -95,12 +98,17 @@ def _recased(posts: Sequence[Marked]) -> Iterator[Marked]:
 
 
 def gather(
-    annotated: Sequence[Marked], base: Base, texts: Texts | None, foreign: Sequence[str], start: Bundle | None
+    annotated: Sequence[Marked],
+    base: Base,
+    texts: Texts | None,
+    to_leave: Mapping[str, Sequence[str]],
+    start: Bundle | None,
 ) -> Lessons:
     """Each fold is described by the word pairs of the other folds.
 
     Otherwise every word would look familiar, and the ranker would learn to trust nothing else.
-    With `start`, what that bundle knows of words is added to each fold's.
+    `to_leave` has, by kind, posts in which no word is to change. With `start`, what
+    that bundle knows of words is added to each fold's.
     """
     language = base.language
     known_pairs = start.json("pairs.json.gz") if start else {}
@@ -146,8 +154,8 @@ def gather(
                 "plain": _plain_words(language.tokenize(informal[fold::FOLDS]), base, ambiguous),
                 "synthetic": aligned([post for post in [*spoiled, *decoys] if post.gold], language),
                 "edited": (language.tokenize([*edited, *map(noise.excerpt, edited)]), None),
-                "foreign": (language.tokenize(foreign[fold::FOLDS]), None),
             }
+        posts |= {kind: (language.tokenize(each[fold::FOLDS]), None) for kind, each in to_leave.items()}
         ids = np.unique(np.concatenate([base.lexicon.identify(tokens) for tokens, _ in posts.values()]))
         bundle = base.bundle.with_files(shortlist_files(ids.tolist(), describers[fold], prior))
         finder = SiteFinder(bundle, base.lexicon, describers[fold].describe)

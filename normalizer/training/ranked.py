@@ -47,7 +47,10 @@ def with_ranker(
     base, is_trained = Base(bundle), "ranker.npz" in bundle.files
     language, annotated = base.language, [example.marked() for example in examples]
     texts, start = Texts.of(data, language) if data else None, bundle if is_trained and not data else None
-    lessons = gather(annotated, base, texts, data.foreign() if data else [], start)
+    to_leave = {"foreign": data.foreign()} if data else {}
+    if data and texts and cautious:
+        to_leave["news"] = data.news() + texts.held_edited
+    lessons = gather(annotated, base, texts, to_leave, start)
     lessons = with_costs(lessons, language) if cautious else lessons
 
     own_pairs = count_pairs(annotated, language)

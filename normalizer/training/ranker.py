@@ -21,12 +21,15 @@ WEIGHTS = {
     "synthetic": 0.2,
     "edited": 0.3,
     "foreign": 0.5,
+    "news": 2.0,
 }
 # A kind of edit is left by convention if it is made in less than this share of at least this many cases.
 CONVENTION_SHARE, CONVENTION_CASES = 0.25, 20
 # How many missed edits a needless one is worth: to a word with a capital, which may be a name; in a post
 # full of figures and tickers; and in a post whose other words are right.
-NAME_COST, FIGURES_COST, QUIET_COST = 1.5, 5, 3
+NAME_COST, FIGURES_COST, QUIET_COST = 1.5, 10, 2
+# And to a post in another language.
+FOREIGN_COST = 8
 # By the means over a post's other words.
 SHOUTED_FROM, FIGURES_FROM, QUIET_BELOW = 0.5, 0.06, 2
 
@@ -54,6 +57,7 @@ def with_costs(lessons: Lessons, language: Language) -> Lessons:
         kind: folds if kind in ("annotated", "written") else list(map(costed, folds))
         for kind, folds in lessons.choices.items()
     }
+    kinds["foreign"] = [fold.weighted(FOREIGN_COST) for fold in kinds.get("foreign", [])]
     return replace(lessons, choices=kinds)
 
 

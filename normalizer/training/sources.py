@@ -56,7 +56,10 @@ class PublicData:
         return self._lines("posts/finance.txt")
 
     def edited(self) -> list[str]:
-        return self._lines("posts/edited.txt") + self._lines("posts/clean-train.txt")
+        return self._lines("posts/edited.txt") + self.news()
+
+    def news(self) -> list[str]:
+        return self._lines("posts/clean-train.txt")
 
     def foreign(self) -> list[str]:
         return self._lines("posts/foreign-train.txt")
