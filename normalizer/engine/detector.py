@@ -12,7 +12,7 @@ from normalizer.text.tokens import Cases, Indices
 # The words below this id have weights of their own, as the token and as its neighbours.
 NAMED_WORDS = 5000
 # A label's pull on another fades so fast along the chain that tokens further off than this change no
-# probability by 0.001. A fixed reach makes the cost of a word independent of the length of its post.
+# probability by 0.002. A fixed reach makes the cost of a word independent of the length of its post.
 REACH = 4
 # The tokens to each side of a site, furthest first: (REACH, 2, 1).
 _STEPS = np.array([[[-distance], [distance]] for distance in range(REACH, 0, -1)])

@@ -18,24 +18,14 @@ class Merger:
     def __init__(self, lexicon: Lexicon, pairs: Mapping[str, str]) -> None:
         self._lexicon, self._pairs, self._letters = lexicon, pairs, lexicon.language.alphabet.letters
         self._settings = lexicon.language.settings["merges"]
-        self._foreign_below = lexicon.language.settings["engine"]["foreign_below"]
         self._roles = np.zeros(len(lexicon), np.uint8)  # (words)
         halves = (zip(pair.split(), (_BEGINS, _ENDS), strict=True) for pair in pairs)
         roles = dict(chain(*halves)) | dict.fromkeys(self._letters, _LETTER)
         self._roles[lexicon.ids_of(roles)] = list(roles.values())
         self._roles[UNKNOWN] = 0
 
-    def find(self, batch: Survey) -> list[Proposal]:
+    def find(self, batch: Survey) -> Iterator[Proposal]:
         """Letters that spell out no known word are proposed as they stand, with no confidence."""
-        if not (merges := list(self._in_any_language(batch))):
-            return merges
-        leans = self._lexicon.native.take(batch.ids)
-        for first, last, _, _ in merges:
-            leans[first : last + 1] = 0  # single letters look foreign
-        in_language = np.add.reduceat(leans, batch.boundaries, dtype=np.int32) >= self._foreign_below
-        return [merge for merge in merges if in_language[batch.posts_of(np.array(merge[0]))]]
-
-    def _in_any_language(self, batch: Survey) -> Iterator[Proposal]:
         tokens, ids = batch.tokens, batch.ids
         for match in _PATTERN.finditer(self._roles.take(ids).tobytes()):
             first = match.start()

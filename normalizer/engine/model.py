@@ -59,8 +59,16 @@ class Engine:
     def _chances(self, sites: Sites) -> NDArray[np.float64]:
         return _rounded(chances(self._ranker.scores(sites.features), sites.firsts, sites.owners))
 
-    def propose(self, tokens: Tokens, min_confidence: float) -> list[Proposal]:
+    def _survey(self, tokens: Tokens) -> tuple[Survey, list[Proposal]]:
+        """With the merges, which come first because letters that spell out a word look foreign."""
         batch = self._surveyor.survey(tokens)
+        merges = list(self._merger.find(batch))
+        for first, last, _, _ in merges:
+            batch.discount(first, last)
+        return batch, [merge for merge in merges if self._surveyor.in_language(batch, np.array(merge[0]))]
+
+    def propose(self, tokens: Tokens, min_confidence: float) -> list[Proposal]:
+        batch, merges = self._survey(tokens)
         chosen = self._ranked(batch, min_confidence)
         for token, lesson in self._taught.find(batch, chosen) if self._taught else ():
             chosen.pop(token, None)
@@ -70,7 +78,7 @@ class Engine:
             )
             if is_change and is_free:
                 chosen[token] = token, token, lesson.text, lesson.confidence
-        for merge in self._merger.find(batch):
+        for merge in merges:
             first, last, _, confidence = merge
             for token in range(first, last + 1):
                 chosen.pop(token, None)
@@ -93,7 +101,7 @@ class Engine:
         return chosen
 
     def evidence(self, tokens: Tokens) -> dict[int, Evidence]:
-        batch, words = self._surveyor.survey(tokens), tokens.words()
+        batch, words = self._survey(tokens)[0], tokens.words()
         candidates: dict[int, list[tuple[str, float]]] = defaultdict(list)
         if sites := self._finder.describe(batch, self._finder.changeable(batch)):
             rows = zip(
@@ -118,7 +126,7 @@ class Engine:
         }
 
     def outside_dictionary(self, tokens: Tokens) -> list[int]:
-        batch, words = self._surveyor.survey(tokens), tokens.words()
+        batch, words = self._survey(tokens)[0], tokens.words()
         is_outside = self._lexicon.entries[batch.ids[words]] == 0
         found: list[int] = words[is_outside & self._surveyor.in_language(batch, words)].tolist()
         return found

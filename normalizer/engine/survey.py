@@ -49,6 +49,10 @@ class Survey(NamedTuple):
         """The percent chance of an edit, context aside; zero for a word with a capital."""
         return self.traits.take(places, 0)[:, _PLAIN_NOISINESS]
 
+    def discount(self, first: int, last: int) -> None:
+        """Leave these tokens out of the verdict on their post's language."""
+        self.sums[self.posts_of(np.array(first)), _NATIVE] -= self.traits[first : last + 1, _NATIVE].sum()
+
     def posts_of(self, places: Indices) -> Indices:
         return self.boundaries.searchsorted(places) - 1
 

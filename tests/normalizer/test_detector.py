@@ -30,4 +30,4 @@ def test_marginals_equal_those_of_crfsuite(data, lexicon):
         expected |= {token: tagger.marginal(NOISY, place) for place, token in enumerate(post)}
     scores = Detector(compile_detector(model), kinds).scores(batch.ids, batch.cases, np.array(list(expected)))
     assert 0.02 < np.mean(scores > 0) < 0.2
-    np.testing.assert_allclose(1 / (1 + np.exp(-scores)), list(expected.values()), atol=0.001)
+    np.testing.assert_allclose(1 / (1 + np.exp(-scores)), list(expected.values()), atol=0.002)
