@@ -34,7 +34,7 @@ def test_en_keeps_its_f1(data):
     assert as_annotated("en", data)["normalization"]["f1"] >= 85.5
 
 
-@pytest.mark.xfail(strict=True, reason="F1 is 85.8; see docs/figures.md")
+@pytest.mark.xfail(strict=True, reason="F1 is 85.9; see docs/figures.md")
 def test_en_beats_the_best_published_f1(data):
     scores = as_annotated("en", data)["normalization"]
     assert scores["f1"] > 86.61
