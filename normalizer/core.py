@@ -18,9 +18,12 @@ from normalizer.text.casing import follow_case, plain, uses_capitals
 from normalizer.text.tokens import Tokens, is_plain
 
 DEFAULT_MODEL = "en"
+READS_AS_FOREIGN = "the post reads as another language"
 
 # Posts tokenized together: enough to spread the cost of a call, few enough to stay in the CPU's cache.
-SLICE = 1000
+SLICE_POSTS, SLICE_CHARS = 1000, 250_000
+# Tokenizing this many costs, at the worst, what it costs to rank a word.
+CHARS_TO_AN_EFFORT = 40
 
 
 class Normalizer:
@@ -88,11 +91,19 @@ class Normalizer:
             for post in compress(count(), map(others.__contains__, tags)) if others else ():
                 results[post], english[post] = Result(english[post], english[post], (), "other_language"), ""
 
-        for first in range(0, len(english), SLICE):
-            for post, edits in self._edits(english[first : first + SLICE]).items():
+        for first, posts in _slices(english):
+            for post, edits in self._edits(posts).items():
                 text = english[first + post]
                 results[first + post] = Result(text, apply_edits(text, edits), tuple(edits), "normalized")
         return results
+
+    def exceeds(self, texts: list[str], effort: int) -> bool:
+        """Whether these would cost more than to rank that many words. It takes far less to tell."""
+        effort -= sum(map(len, texts)) // CHARS_TO_AN_EFFORT
+        for _, posts in _slices(texts):
+            if effort >= 0:
+                effort -= self._model.effort(self.language.tokenize(posts))
+        return effort < 0
 
     def normalize_tokens(self, tokens: Sequence[str]) -> list[str]:
         """One output for each token of a post; "" for a token that was merged into the one before."""
@@ -107,7 +118,7 @@ class Normalizer:
         """How often each lower-case word outside the dictionary was left alone in an English post."""
         counts: Counter[str] = Counter()
         remaining = iter(_many(texts))
-        while posts := list(islice(remaining, SLICE)):
+        while posts := list(islice(remaining, SLICE_POSTS)):
             tokens = self.language.tokenize(posts)
             edited = {
                 tokens.offsets[post] + place
@@ -158,9 +169,9 @@ class Normalizer:
                     has_capitals[post] = uses_capitals(text)
                 if has_capitals[post]:
                     replacement = self.language.with_capitals(replacement)
-            start, end = self.language.with_elision(approved, text, start, end)
-            if replacement != (original := text[start:end]):
-                edits.setdefault(post, []).append(Edit(start, end, original, replacement, rule, confidence))
+            span = self.language.with_elision(approved, text, start, end)
+            if span and replacement != (original := text[span[0] : span[1]]):
+                edits.setdefault(post, []).append(Edit(*span, original, replacement, rule, confidence))
         return edits
 
     def _explanations(self, tokens: Tokens, edits: Sequence[Edit]) -> Iterator[Explanation]:
@@ -173,7 +184,7 @@ class Normalizer:
             if edit := edit_at.get(start):
                 decision = "replaced"
             elif not in_language:
-                decision = "the post reads as another language"
+                decision = READS_AS_FOREIGN
             elif not candidates:
                 decision = "no candidate"
             elif not passed:
@@ -195,6 +206,15 @@ def _load_model(bundle: Bundle, language: Language) -> Model:
     from normalizer.engine.model import Engine
 
     return Engine(bundle, language)
+
+
+def _slices(texts: list[str]) -> Iterator[tuple[int, list[str]]]:
+    """Each with the place of its first post."""
+    first = 0
+    while posts := texts[first : first + SLICE_POSTS]:
+        size = bisect_right(list(accumulate(map(len, posts))), SLICE_CHARS) or 1
+        yield first, posts[:size]
+        first += size
 
 
 def _many[T](values: Iterable[T]) -> Iterable[T]:

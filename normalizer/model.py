@@ -30,6 +30,9 @@ class Model(Protocol):
     def propose(self, tokens: Tokens, min_confidence: float) -> list[Proposal]:
         """The replacements to make, in order and not overlapping."""
 
+    def effort(self, tokens: Tokens) -> int:
+        """About what `propose` would cost, in words ranked. It takes a fraction of that to tell."""
+
     def evidence(self, tokens: Tokens) -> dict[int, Evidence]:
         """By token, for every word."""
 

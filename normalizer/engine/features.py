@@ -21,8 +21,8 @@ from normalizer.engine.lexicon import (
 from normalizer.engine.proposers import Lists, Proposer
 from normalizer.engine.shortlists import Described
 from normalizer.engine.spelling import Speller, changes
-from normalizer.languages.base import is_acronym
-from normalizer.text.stretching import STRETCH
+from normalizer.text.casing import is_acronym
+from normalizer.text.stretching import STRETCH, capped
 
 # For a character edit too rare to have odds of its own.
 _RARE_CHANGE_ODDS = -10
@@ -67,10 +67,9 @@ class Describer:
             word in language.slang,
             min(rivals, 8),
         ]
-        for pairs in self._lists.pairs, self._lists.labels:
-            counts = pairs.get(word, {})
-            seen = sum(counts.values())
-            values += min(int(10 * log1p(seen)), 100), int(100 * counts.get(word, 0) / (seen + 0.5))
+        for counts in self._lists.outcomes(word).values():
+            seen, kept = sum(counts.values()), counts.get(word) or counts.get(capped(word), 0)
+            values += min(int(10 * log1p(seen)), 100), int(100 * kept / (seen + 0.5))
         return values
 
     def _of_text(

@@ -4,27 +4,30 @@ import functools
 from collections import defaultdict
 from collections.abc import Container, Mapping
 from math import log
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from normalizer.bundle import Bundle
 from normalizer.engine.detector import Detector, word_kinds
-from normalizer.engine.lexicon import Lexicon
+from normalizer.engine.features import Describer
+from normalizer.engine.lexicon import LAST_UNLISTED, Lexicon
 from normalizer.engine.literals import Literals
 from normalizer.engine.merges import Merger
+from normalizer.engine.proposers import Lists
 from normalizer.engine.ranker import Ranker, chances
 from normalizer.engine.shortlists import Described
 from normalizer.engine.sites import SiteFinder, Sites, ranker_features
+from normalizer.engine.spelling import Speller
 from normalizer.engine.survey import Survey
 from normalizer.engine.taught import Taught
 from normalizer.languages import Language
 from normalizer.model import Evidence, Proposal
-from normalizer.text.tokens import Tokens
+from normalizer.text.tokens import Indices, Tokens
 
-if TYPE_CHECKING:
-    from normalizer.engine.features import Describer
+# Beside the ranking of one word: searching for an unlisted word's candidates, and looking for merges.
+SEARCH_EFFORT, TOKENS_TO_AN_EFFORT = 4, 16
 
 
 class Engine:
@@ -44,10 +47,6 @@ class Engine:
     @functools.cached_property
     def _describer(self) -> Describer:
         """Only a word outside the lexicon needs this, so a short command seldom waits for it."""
-        from normalizer.engine.features import Describer
-        from normalizer.engine.proposers import Lists
-        from normalizer.engine.spelling import Speller
-
         lists = Lists(
             self._lists.json("pairs.json.gz"), self._lists.json("labels.json.gz"), mined={}, variants={}
         )
@@ -86,11 +85,21 @@ class Engine:
                 chosen[first] = merge
         return sorted(chosen.values())
 
+    def effort(self, tokens: Tokens) -> int:
+        batch = self._surveyor.survey(tokens)
+        is_unlisted = batch.ids[self._detected(batch)] <= LAST_UNLISTED
+        return int(np.where(is_unlisted, SEARCH_EFFORT, 1).sum()) + len(batch.ids) // TOKENS_TO_AN_EFFORT
+
+    def _detected(self, batch: Survey) -> Indices:
+        places = self._finder.changeable(batch)
+        if not len(places):
+            return places
+        return places[self._detector.scores(batch.ids, batch.cases, places) >= self._cut]
+
     def _ranked(self, batch: Survey, min_confidence: float) -> dict[int, Proposal]:
         chosen: dict[int, Proposal] = {}
-        if len(places := self._finder.changeable(batch)):
-            places = places[self._detector.scores(batch.ids, batch.cases, places) >= self._cut]
-        if len(places) and (sites := self._finder.describe(batch, places, skip_crowds=True)):
+        places = self._detected(batch)
+        for sites in self._finder.describe(batch, places, skip_crowds=True) if len(places) else ():
             chance = self._chances(sites)
             rows = (chance >= min_confidence).nonzero()[0]
             columns = sites.tokens.take(sites.owners.take(rows)), sites.texts.take(rows), chance.take(rows)
@@ -103,7 +112,7 @@ class Engine:
     def evidence(self, tokens: Tokens) -> dict[int, Evidence]:
         batch, words = self._survey(tokens)[0], tokens.words()
         candidates: dict[int, list[tuple[str, float]]] = defaultdict(list)
-        if sites := self._finder.describe(batch, self._finder.changeable(batch)):
+        for sites in self._finder.describe(batch, self._finder.changeable(batch)):
             rows = zip(
                 self._chances(sites).tolist(), sites.tokens[sites.owners].tolist(), sites.texts, strict=True
             )

@@ -11,7 +11,7 @@ from normalizer.bundle.pairs import Pairs
 from normalizer.engine.lexicon import Lexicon
 from normalizer.engine.shortlists import MINED_ROUTES, route_names
 from normalizer.engine.spelling import Speller
-from normalizer.text.stretching import STRETCH, unstretched
+from normalizer.text.stretching import STRETCH, capped, unstretched
 from normalizer.text.tokens import is_plain
 
 # For each candidate, its value for each route.
@@ -20,6 +20,8 @@ type Routes = dict[str, list[int]]
 type Mined = Mapping[str, Mapping[str, Sequence[int]]]
 
 MAX_MISSPELLED_LENGTH = 20
+# Of the many that a stretched word has, the shortest. This bounds the work for one word.
+MAX_SPELLINGS_FOR_RULES = 8
 # The verdict on a variant that is often a slip, but has no one clear reading.
 UNCLEAR = "?"
 
@@ -29,9 +31,12 @@ class Lists:
     """What is known of particular words. The last two cover only the lexicon, and so only training."""
 
     pairs: Pairs  # from the annotated posts
-    labels: Pairs  # from the model-labelled ones
+    labels: Pairs  # from the model-labelled ones, by capped spelling
     mined: Mined
     variants: Mapping[str, str]
+
+    def outcomes(self, word: str) -> dict[str, Mapping[str, int]]:
+        return {"pair": self.pairs.get(word, {}), "label": self.labels.get(capped(word), {})}
 
 
 class Proposer:
@@ -54,7 +59,7 @@ class Proposer:
         if not (is_plain(word) or word in self._language.slang):
             return {}
         is_standard, stretch = word in self._standard, STRETCH.search(word)
-        searched = next(iter(unstretched(word)), word) if stretch else word
+        searched = STRETCH.sub(r"\1\1", word) if stretch else word
         is_searched = not is_standard and len(searched) <= MAX_MISSPELLED_LENGTH
         near = self._speller.near(searched, is_listed) if is_searched else []
         if not (is_listed or stretch or near or any(self._language.split(word, self._common))):
@@ -64,9 +69,12 @@ class Proposer:
         self._add_listed(word, routes)
         self._add_by_rules(word, routes)
 
-        for spelling in unstretched(word):
-            self._add_respelled(spelling, routes, unstretched=1)
-            if not is_standard and spelling not in self._standard:
+        spellings, slang = unstretched(word), self._language.slang
+        for spelling in spellings:
+            if spelling in self._standard or spelling in self._lists.pairs or spelling in slang:
+                self._add_respelled(spelling, routes, unstretched=1)
+        for spelling in () if is_standard else spellings[-MAX_SPELLINGS_FOR_RULES:]:
+            if spelling not in self._standard and len(spelling) <= MAX_MISSPELLED_LENGTH:
                 self._add_by_rules(spelling, routes, unstretched=1)
         for spelling, evidence in self._lists.mined.get(word, {}).items():
             self._add_respelled(spelling, routes, **dict(zip(MINED_ROUTES, evidence, strict=True)))
@@ -82,21 +90,24 @@ class Proposer:
             routes[verdict][self._column["variant"]] = 1
             for text, route in routes.items():
                 route[self._column["variant_other"]] = text != verdict
-        routes.pop(word, None)
-        if is_standard:  # A stray label or a mined pair is no ground to doubt a word of the dictionary.
-            routes = {text: route for text, route in routes.items() if any(self._firm_routes(route))}
         # A digit is a sound or a number, and never to be dropped: 9hours.
-        routes.pop(word.strip("0123456789"), None)
+        for same in word, capped(word), word.strip("0123456789"):
+            routes.pop(same, None)
+        if is_standard:
+            routes = {text: route for text, route in routes.items() if self._is_doubt(word, text, route)}
         return {text: route for text, route in routes.items() if not self._language.drops_meaning(word, text)}
 
+    def _is_doubt(self, word: str, text: str, route: list[int]) -> bool:
+        """Of a word that the dictionary has. A stray label is none, nor that it has two spellings: gray."""
+        respellings = self._language.settings["spelling"]["respellings"]
+        return any(self._firm_routes(route)) and self._language.rule_of(word, text) not in respellings
+
     def _add_listed(self, word: str, routes: Routes) -> None:
-        for source, pairs in ("pair", self._lists.pairs), ("label", self._lists.labels):
-            if counts := pairs.get(word):
-                for text, count in counts.items():
-                    routes[text][self._column[f"{source}_count"]] = int(10 * log1p(count))
-                    routes[text][self._column[f"{source}_share"]] = int(
-                        100 * count / (sum(counts.values()) + 0.5)
-                    )
+        for source, counts in self._lists.outcomes(word).items():
+            seen = sum(counts.values())
+            for text, count in counts.items():
+                routes[text][self._column[f"{source}_count"]] = int(10 * log1p(count))
+                routes[text][self._column[f"{source}_share"]] = int(100 * count / (seen + 0.5))
         for place, reading in enumerate(self._language.slang.get(word, ())):
             routes[reading.text][self._column["slang_sure" if reading.sure else "slang_maybe"]] = 1
             routes[reading.text][self._column["slang_second"]] = place > 0

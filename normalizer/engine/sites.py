@@ -1,7 +1,7 @@
 """Finds the words of a batch that could change, and gives the ranker a row for each candidate."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +19,8 @@ from normalizer.languages import Language
 from normalizer.text.tokens import Indices, is_plain
 
 CACHED_WORDS = 10_000
+# A site takes some 6 kB while it is ranked.
+SITES_AT_ONCE = 2000
 
 
 def ranker_features(language: Language) -> tuple[str, ...]:
@@ -50,15 +52,17 @@ class SiteFinder:
         places = self._may_change.take(batch.ids).nonzero()[0]
         return places[self.surveyor.in_language(batch, places)]
 
-    def describe(self, batch: Survey, places: Indices, skip_crowds: bool = False) -> Sites | None:
+    def describe(self, batch: Survey, places: Indices, skip_crowds: bool = False) -> Iterator[Sites]:
         """`skip_crowds` spares the search for unlisted words in a post that is full of them."""
         is_listed = batch.ids.take(places) > LAST_UNLISTED
         listed = places[is_listed]
         unlisted = self._unlisted(batch, places[~is_listed], skip_crowds) if len(listed) < len(places) else {}
-        if not (len(listed) or unlisted):
-            return None
+        found = list(unlisted.items())
+        for first in range(0, max(len(listed), len(found)), SITES_AT_ONCE):
+            part = slice(first, first + SITES_AT_ONCE)
+            yield self._with_features(batch, *self._candidates(batch.ids, listed[part], dict(found[part])))
 
-        sites, counts, rows = self._candidates(batch.ids, listed, unlisted)
+    def _with_features(self, batch: Survey, sites: Indices, counts: Indices, rows: Rows) -> Sites:
         owners, posts = np.arange(len(sites)).repeat(counts), batch.posts_of(sites)
         row_sites = sites.take(owners)
         window = windows(sites, batch.boundaries.take(posts), batch.boundaries.take(posts + 1))

@@ -8,14 +8,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from normalizer.engine.context import OFFSETS
-from normalizer.engine.lexicon import AS_WORD, EDGE, LAST_UNLISTED, NUMBER, STAND_IN, STAND_INS, Lexicon
+from normalizer.engine.lexicon import (
+    AS_WORD,
+    EDGE,
+    LAST_UNLISTED,
+    NUMBER,
+    STAND_IN,
+    STAND_INS,
+    UNKNOWN,
+    Lexicon,
+)
 from normalizer.engine.shortlists import Shortlists
 from normalizer.text.tokens import TITLE, UPPER, Cases, Indices, Tokens
 
 # A word in capitals may be a name, so "plain_noisiness" leaves it out. Those up to "word" are summed by post.
 TRAITS = (
     *("native", "noisiness", "plain_noisiness", "title", "upper", "letter", "figure", "word"),
-    *("break", "mention", "usually_capitalized", "before_number", "after_number"),
+    *("break", "mention", "usually_capitalized", "before_number", "after_number", "protected", "unknown"),
 )
 _NATIVE, _NOISINESS, _PLAIN_NOISINESS, _TITLE, _UPPER, _LETTER, _FIGURE, _WORD, *_ = range(len(TRAITS))
 _SUMMED = _WORD + 1
@@ -23,7 +32,8 @@ _SUMMED = _WORD + 1
 FEATURES = (
     *(f"{place}_{trait}" for place in ("left", "own", "right") for trait in TRAITS),
     *(f"post_{trait}" for trait in TRAITS[:_SUMMED]),
-    *(f"letter_at_{offset}" for offset in OFFSETS),  # variables come in company: x and y
+    # Names and variables come in company: Pigs N Whistle, x and y.
+    *(f"{trait}_at_{offset}" for offset in OFFSETS for trait in TRAITS[_TITLE:_FIGURE]),
 )
 
 # Sums over three words of an ordinary post. Added to every post, they keep a very short one ordinary.
@@ -80,6 +90,9 @@ class Surveyor:
         )
         others[STAND_IN["mention"], 1] = 1
         others[:, 2] = lexicon.capitalized
+        others[STAND_IN["protected"], 5] = 1
+        others[len(STAND_INS) :, 6] = lexicon.entries[len(STAND_INS) :] == 0
+        others[UNKNOWN, 6] = 2
         for side, words in lexicon.language.rows("numbers.tsv"):
             others[list(filter(None, lexicon.ids_of(words.split()))), 3 + (side == "after")] = 1
 
@@ -125,5 +138,5 @@ class Surveyor:
             around.reshape(len(sites), -1),
             rest[:, :_WORD] / words,
             np.log(np.minimum(words, 30)),
-            survey.traits.take(windows, 0)[..., _LETTER],
+            survey.traits.take(windows, 0)[..., _TITLE:_FIGURE].reshape(len(sites), -1),
         ]

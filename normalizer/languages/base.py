@@ -6,6 +6,7 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from normalizer.text.alphabet import Alphabet
+from normalizer.text.casing import is_acronym
 from normalizer.text.stretching import STRETCH, unstretched
 from normalizer.text.tokens import Tokens, tokenize
 
@@ -26,14 +27,6 @@ class Slang(NamedTuple):
 
 def table_rows(content: bytes) -> list[list[str]]:
     return [line.split("\t") for line in content.decode().splitlines() if line and not line.startswith("#")]
-
-
-def is_acronym(word: str, replacement: str) -> bool:
-    """Whether all of a word's letters, or all but one, are the initials of a phrase."""
-    if " " not in replacement:
-        return False
-    letters = set(word)
-    return len(letters - {part[0] for part in replacement.split()}) <= 1 < len(letters)
 
 
 class Language:
@@ -85,15 +78,15 @@ class Language:
         return []
 
     def drops_meaning(self, word: str, text: str) -> bool:
-        """Whether a candidate is the word less an ending that its author meant."""
+        """Whether a candidate is the word less a part that its author meant."""
         return False
 
     def with_capitals(self, replacement: str) -> str:
         """The replacement as one who uses capitals writes it inside a sentence."""
         return replacement
 
-    def with_elision(self, replacement: str, text: str, start: int, end: int) -> tuple[int, int]:
-        """Widen a span over an apostrophe that stands for the letters being restored."""
+    def with_elision(self, replacement: str, text: str, start: int, end: int) -> tuple[int, int] | None:
+        """Widen a span over an apostrophe that stands for the letters being restored; None if for others."""
         return start, end
 
     def rule_of(self, word: str, replacement: str) -> str:

@@ -29,17 +29,23 @@ def detector_features(
     return features
 
 
+class Taggers(threading.local):
+    """A tagger holds the sequence that it is working on. A lock would stay held in a forked child.
+
+    The base class keeps the arguments, and so the weights, alive.
+    """
+
+    def __init__(self, pos_weights: bytes, detector_weights: bytes, words: frozenset[str]) -> None:
+        self.pos, self.detector = PosTagger(pos_weights, words), open_tagger(detector_weights)
+
+
 class PaperModel:
     def __init__(self, bundle: Bundle, language: Language) -> None:
         self.settings: Mapping[str, Any] = language.settings["paper"]
         self.taught: Container[str] = ()
         words = frozenset(bundle.lines("vocabulary.txt"))
         self._rules = Rules(language, words, bundle.json("abbreviations.json"))
-        self._pos = PosTagger(bundle.read("pos.crfsuite"), words)
-        self._weights = bundle.read("detector.crfsuite")
-        self._detector = open_tagger(self._weights)
-        # A tagger holds the sequence that it is working on.
-        self._tagging = threading.Lock()
+        self._taggers = Taggers(bundle.read("pos.crfsuite"), bundle.read("detector.crfsuite"), words)
 
     def propose(self, tokens: Tokens, min_confidence: float) -> list[Proposal]:
         return [
@@ -47,6 +53,10 @@ class PaperModel:
             for token, tag, score in self._detect(tokens)
             if score >= min_confidence and (candidates := self._candidates(tokens.key(token), tag, score))
         ]
+
+    def effort(self, tokens: Tokens) -> int:
+        """Too low, as by the true figure this slow model could not read ordinary pages."""
+        return len(tokens.starts) // 8
 
     def evidence(self, tokens: Tokens) -> dict[int, Evidence]:
         return {
@@ -61,11 +71,10 @@ class PaperModel:
         """Each word's token, part of speech and probability of being noisy."""
         words, cases = set(tokens.words().tolist()), tokens.cases().tolist()
         for post in filter(None, tokens.posts()):
-            with self._tagging:
-                tags = self._pos.tag([tokens.original(token) for token in post])
-                keys = list(map(tokens.key, post))
-                self._detector.set(detector_features(keys, cases[post.start : post.stop], tags, self._rules))
-                scores = [round(self._detector.marginal(NOISY, place), 3) for place in range(len(post))]
+            tags = self._taggers.pos.tag([tokens.original(token) for token in post])
+            keys, detector = list(map(tokens.key, post)), self._taggers.detector
+            detector.set(detector_features(keys, cases[post.start : post.stop], tags, self._rules))
+            scores = [round(detector.marginal(NOISY, place), 3) for place in range(len(post))]
             yield from (each for each in zip(post, tags, scores, strict=True) if each[0] in words)
 
     def _candidates(self, word: str, tag: str, score: float) -> list[tuple[str, float]]:

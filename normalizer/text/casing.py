@@ -15,6 +15,14 @@ def plain(original: str) -> str:
     return " ".join(original.split()).lower().translate(_APOSTROPHES)
 
 
+def is_acronym(word: str, replacement: str) -> bool:
+    """Whether all of a word's letters, or all but one, are the initials of a phrase."""
+    if " " not in replacement:
+        return False
+    letters = set(word)
+    return len(letters - {part[0] for part in replacement.split()}) <= 1 < len(letters)
+
+
 def uses_capitals(text: str) -> bool:
     """Whether the author begins any word with a capital, shouting aside."""
     return not text.islower() and any(start[0].istitle() for start in _WORD_START.finditer(text))
@@ -27,10 +35,12 @@ def follow_case(replacement: str, text: str, start: int, end: int) -> str:
         return replacement
     if len(replacement) > 1 and original.lower().startswith(replacement) and not original.isupper():
         return original[: len(replacement)]  # LeBronnn
+    is_upper = original.removesuffix("s").isupper()
     is_letter = sum(map(str.isalpha, original)) <= 1
-    if not is_letter and original.removesuffix("s").isupper():
+    is_initials = is_letter or (is_upper and is_acronym(original.lower(), replacement))
+    if is_upper and not is_initials:
         return replacement.upper()
-    if is_letter:  # One capital or a digit does not tell how the author writes; the words around it do.
+    if is_initials:  # They do not tell how the author writes; the words around them do.
         before, after = text[max(start - _REACH, 0) : start], text[end : end + _REACH]
         if (before + after).isupper() and sum(map(str.isalpha, before + after)) > 1:
             return replacement.upper()

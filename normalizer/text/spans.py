@@ -24,7 +24,10 @@ _SPANS = [
           | (?<=[W]\.) \.++ (?={_BEFORE_LINK} | (?<=[^\x01]{{130}})\s*+\x01)    # a post that was cut short
         )""",
     ),
-    (PROTECTED, rf"\{{(?<=[W].)(?={_BEFORE_LINK}|[\s\"]*+\x01)"),  # the same
+    *(  # the same, with an ellipsis
+        (PROTECTED, rf"{mark}(?<=[W]{mark})(?={_BEFORE_LINK}|[\s\"]*+\x01)")
+        for mark in (r"\{", r"&\#8230;", "&hellip;", r"\\u2026")
+    ),
     (PROTECTED, rf"\[\[\[[^\x01]*?(?:\[\[\[|{_TO_POST_END})"),  # fenced code
     (PROTECTED, r"\]\]\]\w*+\n[^\]\x01]*+\]\]\]"),
     (PROTECTED, r"\n(?<=\n\n)(?:\ {4}[^\n\x01]*+(?:\n(?=\ {4}))?)++"),  # indented code

@@ -10,6 +10,11 @@ STRETCH = re.compile(r"([^\W\d])\1\1+")
 MAX_RUNS = 6
 
 
+def capped(word: str) -> str:
+    """The spelling that stands for every length of a stretch: sooo."""
+    return STRETCH.sub(r"\1\1\1", word)
+
+
 def unstretched(word: str) -> list[str]:
     """Every spelling with each run of a letter cut to two or one, longest first."""
     pieces = REPEATS.split(word)  # text, repeated letter, text, ...

@@ -7,10 +7,11 @@ from normalizer.bundle import Bundle, pack, zipped_json
 from normalizer.engine.lexicon import EDGE, Lexicon
 from normalizer.engine.spelling import Speller
 from normalizer.languages import language_files, load_language
+from normalizer.text.tokens import Indices
 from normalizer.training.cloze import build_vocabulary, make_exercises
 from normalizer.training.collocations import count_collocations
 from normalizer.training.context import ContextTrainer
-from normalizer.training.corpus import count_pairs
+from normalizer.training.corpus import Marked, aligned, count_pairs
 from normalizer.training.lexicon import build_lexicon
 from normalizer.training.mining import learn_change_odds, mine_pairs
 from normalizer.training.noise import ambiguous_words
@@ -20,7 +21,7 @@ from normalizer.training.texts import Texts, variants
 from normalizer.training.verdicts import Judge
 
 # Before and after the first ranker has labelled the ambiguous words.
-EPOCHS = (2, 4)
+EPOCHS = (2, 6)
 # Below this chance of an edit, a word is taken to be meant as it stands.
 MEANT_BELOW = 0.15
 
@@ -52,17 +53,20 @@ def with_context(bundle: Bundle, data: PublicData) -> Bundle:
     """
     language = load_language(bundle)
     lexicon, texts = Lexicon(bundle, language), Texts.of(data, language)
-    ambiguous, tokens = (
-        ambiguous_words(lexicon, count_pairs(texts.labelled, language)),
-        language.tokenize(texts.edited + texts.informal),
-    )
+    ambiguous = ambiguous_words(lexicon, count_pairs(texts.labelled, language))
+    unlabelled = [Marked(post, {}) for post in texts.edited + texts.informal]
+    tokens, labels = aligned(unlabelled + texts.labelled, language)
     vocabulary = build_vocabulary(lexicon, data.clusters(), ambiguous)
     trainer, ids = ContextTrainer(vocabulary), lexicon.identify(tokens)
     is_informal = np.arange(len(ids)) > tokens.boundaries()[len(texts.edited)]
     is_doubtful = is_informal & np.isin(ids, lexicon.ids_of(ambiguous))
 
-    meant = np.where(is_doubtful, EDGE, ids)
-    trainer.train(make_exercises(tokens, lexicon, vocabulary, meant), EPOCHS[0])
+    def learn(meant: Indices, epochs: int) -> None:
+        # The ranker learns from the labelled words, and must meet them as the network meets any new one.
+        exercises = make_exercises(tokens, lexicon, vocabulary, meant)
+        trainer.train(exercises.without(list(labels)), epochs)
+
+    learn(np.where(is_doubtful, EDGE, ids), EPOCHS[0])
     first = with_ranker(
         data.annotated(), bundle.with_files({"context.npz": pack(trainer.arrays())}), data, cautious=False
     )
@@ -73,7 +77,7 @@ def with_context(bundle: Bundle, data: PublicData) -> Bundle:
         token: text for token, text in readings.items() if is_doubtful[token] and text in lexicon.standard
     }
     meant[list(read)] = [lexicon.standard[text] for text in read.values()]
-    trainer.train(make_exercises(tokens, lexicon, vocabulary, meant), EPOCHS[1])
+    learn(meant, EPOCHS[1])
     return bundle.with_files({"context.npz": pack(trainer.arrays())})
 
 

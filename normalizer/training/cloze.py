@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,6 +67,10 @@ class Exercises:
     boundaries: Indices  # (posts + 1)
     sites: Indices  # (exercises) the hidden token
     answers: Indices  # (exercises) a row
+
+    def without(self, sites: list[int]) -> Exercises:
+        kept = ~np.isin(self.sites, sites)
+        return replace(self, sites=self.sites[kept], answers=self.answers[kept])
 
     def windows(self, chosen: Indices) -> Indices:
         sites = self.sites[chosen]

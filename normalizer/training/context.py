@@ -10,7 +10,7 @@ from normalizer.training.cloze import Exercises, Vocabulary
 from normalizer.training.network import Adam
 from normalizer.training.progress import progress
 
-WIDTH, HIDDEN, GAP_WIDTH = 48, 192, 64
+WIDTH, HIDDEN, GAP_WIDTH = 48, 256, 64
 BATCH, RIVALS = 1024, 512
 # In an epoch, a word is the answer about this often at the most.
 MOST_PER_ANSWER = 25_000

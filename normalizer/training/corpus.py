@@ -12,6 +12,7 @@ import orjson
 from normalizer.core import token_starts
 from normalizer.errors import CorpusError
 from normalizer.languages import Language
+from normalizer.text.stretching import capped
 from normalizer.text.tokens import Tokens
 
 
@@ -127,3 +128,12 @@ def count_pairs(posts: Sequence[Marked], language: Language) -> dict[str, dict[s
         if text and gold.get(token + 1) != "" and (word := tokens.key(token))[0] not in "@#":
             counts[word][text] += 1
     return {word: dict(counts[word].most_common()) for word in sorted(counts)}
+
+
+def count_labels(posts: Sequence[Marked], language: Language) -> dict[str, dict[str, int]]:
+    """The same, with every length of a stretch counted as one word."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for word, texts in count_pairs(posts, language).items():
+        for text, count in texts.items():
+            counts[capped(word)][capped(text)] += count
+    return {word: dict(texts.most_common()) for word, texts in counts.items()}

@@ -17,7 +17,7 @@ from normalizer.engine.spelling import Speller
 from normalizer.errors import CorpusError
 from normalizer.languages import Language, load_language
 from normalizer.text.tokens import Tokens
-from normalizer.training.corpus import Marked, aligned, count_pairs, folds
+from normalizer.training.corpus import Marked, aligned, count_labels, count_pairs, folds
 from normalizer.training.network import Choices, fit
 from normalizer.training.noise import Noise, ambiguous_words
 from normalizer.training.progress import progress
@@ -60,12 +60,13 @@ class Lessons:
 def _choices(finder: SiteFinder, names: Sequence[str], tokens: Tokens, gold: Gold) -> Choices:
     batch = finder.surveyor.survey(tokens)
     places = finder.changeable(batch)
-    sites = finder.describe(batch, places if gold is None else places[np.isin(places, list(gold))])
-    if sites is None:
-        return Choices.none(len(names))
-    right = np.array([(gold or {}).get(token) for token in sites.tokens.tolist()], object)
-    targets = (sites.texts == right[sites.owners]).astype(np.float32)
-    return Choices(sites.features, targets, np.bincount(sites.owners), np.ones(len(right), np.float32))
+    parts = [Choices.none(len(names))]
+    for sites in finder.describe(batch, places if gold is None else places[np.isin(places, list(gold))]):
+        right = np.array([(gold or {}).get(token) for token in sites.tokens.tolist()], object)
+        targets = (sites.texts == right[sites.owners]).astype(np.float32)
+        weights = np.ones(len(right), np.float32)
+        parts.append(Choices(sites.features, targets, np.bincount(sites.owners), weights))
+    return Choices.join(parts)
 
 
 def _without_plain_noise(choices: Choices, language: Language) -> Choices:
@@ -73,7 +74,7 @@ def _without_plain_noise(choices: Choices, language: Language) -> Choices:
     if not len(choices.counts):
         return choices
     of = dict(zip(ranker_features(language), choices.features.T, strict=True))
-    respellings = language.settings["training"]["respellings"]
+    respellings = language.settings["spelling"]["respellings"]
     is_listed = np.any(
         [of["slang_sure"], of["variant"], of["pair_share"] > 50, *map(of.__getitem__, respellings)], 0
     )
@@ -115,7 +116,7 @@ def gather(
     known_labels = start.json("labels.json.gz") if start else {}
     splits = list(zip(folds(annotated, FOLDS), folds(texts.labelled if texts else [], FOLDS), strict=True))
     counted = [
-        (known_pairs | count_pairs(others, language), known_labels | count_pairs(other_labelled, language))
+        (known_pairs | count_pairs(others, language), known_labels | count_labels(other_labelled, language))
         for (others, _), (other_labelled, _) in splits
     ]
     # Words that no list has are most of what a stream brings, so some folds do without the variants.
@@ -162,6 +163,6 @@ def gather(
         for kind, (tokens, gold) in posts.items():
             found = _choices(finder, ranker_features(language), tokens, gold)
             choices[kind].append(
-                _without_plain_noise(found, language) if kind in ("edited", "plain") else found
+                _without_plain_noise(found, language) if kind in ("edited", "plain", "news") else found
             )
     return Lessons(choices, prior)

@@ -10,7 +10,7 @@ from normalizer.bundle import Bundle, pack, zipped_json
 from normalizer.bundle.pairs import taught_pairs
 from normalizer.engine.detector import word_kinds
 from normalizer.languages import Language
-from normalizer.training.corpus import Example, count_pairs
+from normalizer.training.corpus import Example, count_labels, count_pairs
 from normalizer.training.detector import compile_detector, train_detector
 from normalizer.training.lessons import Base, gather
 from normalizer.training.noise import Noise
@@ -49,7 +49,8 @@ def with_ranker(
     texts, start = Texts.of(data, language) if data else None, bundle if is_trained and not data else None
     to_leave = {"foreign": data.foreign()} if data else {}
     if data and texts and cautious:
-        to_leave["news"] = data.news() + texts.held_edited
+        labelled = {post.text for post in texts.labelled}
+        to_leave["news"] = [post for post in data.news() if post not in labelled] + texts.held_edited
     lessons = gather(annotated, base, texts, to_leave, start)
     lessons = with_costs(lessons, language) if cautious else lessons
 
@@ -61,7 +62,7 @@ def with_ranker(
         ]
     pairs = bundle.json("pairs.json.gz") | own_pairs if start else own_pairs
     labels = (
-        count_pairs(texts.labelled, language) if texts else bundle.json("labels.json.gz") if start else {}
+        count_labels(texts.labelled, language) if texts else bundle.json("labels.json.gz") if start else {}
     )
     return bundle.with_files(
         {

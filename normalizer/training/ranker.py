@@ -14,8 +14,8 @@ WIDTHS = (128, 48)
 # The weight of a site from each kind of post.
 WEIGHTS = {
     "annotated": 3.0,
-    "labelled": 1.0,
-    "written": 1.5,
+    "labelled": 0.6,
+    "written": 2.0,
     "plain": 0.5,
     "recased": 0.2,
     "synthetic": 0.2,
@@ -27,7 +27,7 @@ WEIGHTS = {
 CONVENTION_SHARE, CONVENTION_CASES = 0.25, 20
 # How many missed edits a needless one is worth: to a word with a capital, which may be a name; in a post
 # full of figures and tickers; and in a post whose other words are right.
-NAME_COST, FIGURES_COST, QUIET_COST = 1.5, 10, 2
+NAME_COST, FIGURES_COST, QUIET_COST = 3, 10, 3
 # And to a post in another language.
 FOREIGN_COST = 8
 # By the means over a post's other words.

@@ -11,7 +11,6 @@ from normalizer.engine.survey import Survey
 from normalizer.text.tokens import Tokens
 from normalizer.training.lessons import Base
 
-SITES_AT_ONCE = 50_000
 SURE = 0.8
 
 
@@ -33,16 +32,11 @@ class Judge:
 
     def verdicts(self, tokens: Tokens) -> Verdicts:
         batch = self.finder.surveyor.survey(tokens)
-        found, places = (
-            Verdicts(batch, np.zeros(len(batch.ids), np.float32), {}),
-            self.finder.changeable(batch),
-        )
-        for first in range(0, len(places), SITES_AT_ONCE):
-            if sites := self.finder.describe(batch, places[first : first + SITES_AT_ONCE]):
-                chance = chances(self._ranker.scores(sites.features), sites.firsts, sites.owners)
-                found.noisiness[sites.tokens] = np.add.reduceat(chance, sites.firsts)
-                sure = chance >= SURE
-                found.readings.update(
-                    zip(sites.tokens[sites.owners[sure]].tolist(), sites.texts[sure], strict=True)
-                )
+        found = Verdicts(batch, np.zeros(len(batch.ids), np.float32), {})
+        for sites in self.finder.describe(batch, self.finder.changeable(batch)):
+            chance = chances(self._ranker.scores(sites.features), sites.firsts, sites.owners)
+            found.noisiness[sites.tokens] = np.add.reduceat(chance, sites.firsts)
+            sure = chance >= SURE
+            tokens_read = sites.tokens[sites.owners[sure]].tolist()
+            found.readings.update(zip(tokens_read, sites.texts[sure], strict=True))
         return found

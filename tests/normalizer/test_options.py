@@ -207,7 +207,7 @@ def test_changes_are_the_results_that_are_not_unchanged(en):
 
 def test_a_crowd_of_unknown_words_is_left_and_explained(en):
     typo, others = "beautjiful", "vorpixh glantozn mirrowkz zentaqly"
-    assert "beautiful" in en.normalize("i think that is so " + f"{typo} " * 5).normalized
+    assert "beautiful" in en.normalize(f"what a {typo} day, a {f'{typo} ' * 4}day").normalized
     crowded = en.normalize(f"thx, that is s{'o' * 40} {typo} {others}")
     assert crowded.normalized == f"thanks, that is so {typo} {others}"
     explained = {each.word: each for each in en.explain(f"i think that is so {typo} {others}")}[typo]

@@ -1,6 +1,8 @@
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -83,3 +85,24 @@ def test_threads_may_share_a_normalizer(either):
             assert list(threads.map(either.normalize, texts)) == either.normalize_batch(texts)
     finally:
         sys.setswitchinterval(interval)
+
+
+FORKING = """
+import faulthandler, os, sys
+from normalizer import Normalizer
+
+normalizer = Normalizer(sys.argv[1], preload=False)
+for _ in range(3):
+    if not os.fork():
+        faulthandler.dump_traceback_later(60, exit=True)
+        print(normalizer.normalize("thx that was beautifulllllllllllll").normalized, flush=True)
+        os._exit(0)
+for _ in range(3):
+    os.wait()
+"""
+
+
+@pytest.mark.parametrize("model", ["en", "paper"])
+def test_a_normalizer_that_is_still_loading_works_after_a_fork(model):
+    done = subprocess.run([sys.executable, "-c", FORKING, model], capture_output=True, text=True, check=True)
+    assert done.stdout.count("thanks that was") == 3, done.stderr

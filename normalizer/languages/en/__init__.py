@@ -50,7 +50,13 @@ class English(Language):
 
     @override
     def drops_meaning(self, word: str, text: str) -> bool:
-        """A plural or a possessive: companys is not company, nor ppls people."""
+        """A short word, a plural or a possessive: wasa is not was, companys not company, nor ppls people."""
+        if (
+            word in (f"a{text}", f"{text}a", f"{text}u")
+            and not word.endswith(("aa", "uu"))
+            and word[:2] != "aa"
+        ):
+            return True
         if word[-1] != "s" or word.endswith("ss"):
             return False
         if text == (stem := word[:-1].removesuffix("'")):
@@ -63,7 +69,7 @@ class English(Language):
         return PRONOUN_I.sub("I", replacement)
 
     @override
-    def with_elision(self, replacement: str, text: str, start: int, end: int) -> tuple[int, int]:
+    def with_elision(self, replacement: str, text: str, start: int, end: int) -> tuple[int, int] | None:
         return with_elision(replacement, text, start, end)
 
     @override

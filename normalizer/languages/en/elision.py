@@ -9,18 +9,20 @@ _CLOSING_QUOTE = re.compile(r"\S(?<!in)['’](?!\w)", re.IGNORECASE)
 _QUOTE_REACH = 280
 
 
-def with_elision(replacement: str, text: str, start: int, end: int) -> tuple[int, int]:
-    """The span of the word, with that apostrophe."""
+def with_elision(replacement: str, text: str, start: int, end: int) -> tuple[int, int] | None:
+    """The span of the word, with that apostrophe. None if it shows that another word was meant: 'im."""
     if replacement == "and" and text.startswith(("'", "’"), end):  # rock 'n' roll, fish n' chips
         return start - text.endswith(("'", "’", "‘"), 0, start), end + 1
-    is_clipped = replacement.startswith(word := text[start:end].lower()) or (replacement[-2:], word[-1]) == (
-        "ng",
-        "n",
-    )
-    if text.startswith(("'", "’"), end) and is_clipped:  # ol', wouldn', chilln'
+    word = text[start:end].lower()
+    is_clipped = replacement.startswith(word) or (replacement.endswith("ng") and word.endswith("n"))
+    # ol', wouldn', chilln', womens'
+    if text.startswith(("'", "’"), end) and (is_clipped or replacement.endswith("'s")):
         is_quoted = _OPENING_QUOTE.search(text, max(start - _QUOTE_REACH, 0), end)
         return start, end if is_quoted else end + 1
-    if text.endswith(("'", "’", "‘"), 0, start) and replacement[1:].endswith(text[start:end].lower()):
-        is_quoted = _CLOSING_QUOTE.search(text, start, end + _QUOTE_REACH)
-        return start if is_quoted or end - start == 1 else start - 1, end
+    follows_mark = text.endswith(("'", "’", "‘"), 0, start)
+    if follows_mark and not _CLOSING_QUOTE.search(text, start, end + _QUOTE_REACH):
+        if replacement[1:].endswith(word):
+            return start - (len(word) > 1), end
+        if replacement[0] == word[0]:
+            return None
     return start, end
