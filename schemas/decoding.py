@@ -63,9 +63,13 @@ def unframe(value: bytes, exact: bool) -> Any:
     body = value[REGISTRY_HEADER_BYTES:]
     if JSON_START.match(body):
         return parse_json(body, exact)
-    raise Unreadable(
+    raise registry_binary()
+
+
+def registry_binary() -> Unreadable:
+    return Unreadable(
         Reason.UNSUPPORTED_FORMAT,
-        "Schema Registry framing around Avro, Protobuf or other binary data; only JSON is read",
+        "Avro, Protobuf or other binary data of a Schema Registry; only JSON is read",
     )
 
 

@@ -71,16 +71,17 @@ def plain_name(name: str) -> str:
     return name.strip().lower().replace("_", "").replace(" ", "").replace("-", "")
 
 
-def first_named(keys: Iterable[str], names: Iterable[str]) -> str | None:
-    """The key that spells the earliest of `names`. An exact spelling beats a loose one."""
+def keys_named(keys: Iterable[str], names: Iterable[str]) -> dict[str, str]:
+    """The key that spells each of `names`, where one does. An exact spelling beats a loose one."""
     keys = list(keys)
     loose = {plain_name(key): key for key in reversed(keys)}
-    for name in names:
-        if name in keys:
-            return name
-        if plain_name(name) in loose:
-            return loose[plain_name(name)]
-    return None
+    return {
+        name: name if name in keys else loose[plain] for name in names if (plain := plain_name(name)) in loose
+    }
+
+
+def first_named(keys: Iterable[str], names: Iterable[str]) -> str | None:
+    return next(iter(keys_named(keys, names).values()), None)
 
 
 def locate(holder: Any, path: str) -> Place | None:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from schemas import x
-from schemas.fields import as_id, as_text, first_named, take_lang
+from schemas.fields import as_id, as_text, keys_named, take_lang
 from schemas.post import Fields, Post
 
 # In order of preference. Next to one of the first three, `text` is the cut copy.
@@ -19,9 +19,10 @@ class Layout:
     __slots__ = ("escaped", "id", "lang", "texts")
 
     def __init__(self, keys: Collection[str]) -> None:
-        self.texts = [key for name in TEXT_NAMES if (key := first_named(keys, [name])) is not None]
-        self.id = first_named(keys, ID_NAMES)
-        self.lang = first_named(keys, LANG_NAMES)
+        found = keys_named(keys, TEXT_NAMES + ID_NAMES + LANG_NAMES)
+        self.texts = [found[name] for name in TEXT_NAMES if name in found]
+        self.id = next(filter(None, map(found.get, ID_NAMES)), None)
+        self.lang = next(filter(None, map(found.get, LANG_NAMES)), None)
         self.escaped = not x.OWN_FIELDS.isdisjoint(keys)
 
     def __call__(self, fields: Fields) -> list[Post]:

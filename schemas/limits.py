@@ -1,10 +1,30 @@
-"""What one record may hold. Each limit is well above real use; past it a record is a dead letter."""
+"""What one record may hold and give. Each limit is well above real use; past it a record is a dead letter."""
 
-MAX_RECORD_BYTES = 16 * 2**20  # a twarc page is about 400 kB
+from typing import NamedTuple
+
+MIB = 2**20
+MAX_RECORD_BYTES = 16 * MIB  # a twarc page is about 400 kB
 MAX_POST_CHARS = 100_000  # X allows 25,000
-MAX_POSTS_PER_RECORD = 100_000  # X's largest page has 500
 MAX_ENVELOPES = 8
-
-# The posts of a page share text and authors, so a small record could otherwise swell without bound.
+# Every retweet of a page makes a copy of its original's text.
 MAX_RECORD_CHARS = MAX_RECORD_BYTES
-MAX_RECORD_OUTPUT_BYTES = 128 * 2**20
+
+
+class Allowance(NamedTuple):
+    """It grows with a record's size, so that a small record cannot cost what a large one does."""
+
+    posts: int
+    effort: int  # in words that the normalizer has to rank
+    output_bytes: int
+
+    @classmethod
+    def of(cls, record_bytes: int) -> Allowance:
+        mebibytes = max(record_bytes / MIB, 1)
+        return cls(
+            min(int(20_000 * mebibytes), 100_000),  # X's largest page has 500
+            int(60_000 * mebibytes),
+            min(int(32 * MIB * mebibytes), 128 * MIB),
+        )
+
+
+LEAST_ALLOWANCE = Allowance.of(0)

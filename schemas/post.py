@@ -1,6 +1,6 @@
 """A post, whatever shape it came in, and the options for finding it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,6 +38,9 @@ class Posts:
 
     def __getitem__(self, part: slice) -> Posts:
         return Posts(*(getattr(self, column)[part] for column in self.__slots__))
+
+    def at(self, places: Collection[int]) -> Posts:
+        return Posts(*(list(map(getattr(self, column).__getitem__, places)) for column in self.__slots__))
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from schemas.decoding import decode, too_deep
 from schemas.errors import Reason, Unreadable
 from schemas.fields import InexactId, Place, adopt, as_id, as_text, locate, select, take, wrong_type
 from schemas.flat import Layout
-from schemas.limits import MAX_ENVELOPES, MAX_POST_CHARS, MAX_POSTS_PER_RECORD, MAX_RECORD_CHARS
+from schemas.limits import LEAST_ALLOWANCE, MAX_ENVELOPES, MAX_POST_CHARS, MAX_RECORD_CHARS, MIB, Allowance
 from schemas.post import Fields, Post, ReadOptions
 from schemas.shapes import ByKeys, Shape, shape_of
 
@@ -24,11 +24,12 @@ class Walk(NamedTuple):
     id_field: str | None  # None once it has been found
     exact: bool = False
     depth: int = 0
+    most_posts: int = LEAST_ALLOWANCE.posts
 
     def deeper(self) -> Walk:
         if self.depth >= MAX_ENVELOPES:
             raise too_deep()
-        return Walk(self.id_field, self.exact, self.depth + 1)
+        return Walk(self.id_field, self.exact, self.depth + 1, self.most_posts)
 
 
 class Reader:
@@ -49,13 +50,16 @@ class Reader:
             if len(parsed) > MAX_POST_CHARS:
                 raise too_long(len(parsed))
             return [Post(parsed, None, None, {})]
+        top = (
+            self._top if len(value) <= MIB else self._top._replace(most_posts=Allowance.of(len(value)).posts)
+        )
         try:
             # Most records are one post with no envelope, and save the descent.
             is_bare = self._by_shape and type(parsed) is dict and "text" in parsed
             shape = self._shapes[tuple(parsed)] if is_bare else None
-            posts = shape(parsed) if shape else self._posts(parsed, self._top)
+            posts = shape(parsed) if shape else self._posts(parsed, top)
         except InexactId:
-            posts = self._posts(decode(value, exact=True), self._top._replace(exact=True))
+            posts = self._posts(decode(value, exact=True), top._replace(exact=True))
         for post in posts:
             if len(post.text) > MAX_POST_CHARS:
                 raise too_long(len(post.text))
@@ -149,8 +153,8 @@ class Reader:
             found = self._posts(item, walk, read_x if type(item) is dict and x.is_post(item) else None)
             posts += found
             chars += sum(len(post.text) for post in found)
-            if len(posts) > MAX_POSTS_PER_RECORD:
-                raise too_many(MAX_POSTS_PER_RECORD, "posts")
+            if len(posts) > walk.most_posts:
+                raise too_many(walk.most_posts, "posts")
             if chars > MAX_RECORD_CHARS:
                 raise too_many(MAX_RECORD_CHARS, "characters of text")
         return posts

@@ -162,10 +162,11 @@ def test_what_can_be_read_but_is_too_deep_to_write(pipeline):
     assert pipeline.process(records([value])).counts().dead == {"too_deep": 1}
 
 
-def test_a_record_may_be_refused_or_given_a_limit_of_its_own(pipeline):
+def test_a_record_may_be_refused_or_have_an_envelope_that_leaves_no_room(normalizer):
+    pipeline = Pipeline(normalizer, ReadOptions(), max_output_bytes=1000)
     refusal = Unreadable(Reason.NO_ID, "no key")
     outcome = pipeline.process(
-        records([b"thx", None, b"pls", b"ppl", b""]), {0: refusal, 1: refusal}, {2: 50}
+        records([b"thx", None, b"pls", b"ppl", b""]), {0: refusal, 1: refusal}, {2: 950}
     )
     assert (outcome.origins, outcome.tombstones, outcome.skipped) == ([3], [], [4])
     assert outcome.counts().dead == {"no_id": 2, "output_too_large": 1}

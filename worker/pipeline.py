@@ -1,31 +1,17 @@
-"""A batch of raw records in; outputs, dead letters and counts out. The worker and `normalize` share it."""
+"""Raw records in; outputs, dead letters and counts out. The worker and `normalize` share it."""
 
-import traceback
+import sys
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, cast
-
-import orjson
+from typing import Any
 
 from normalizer import Normalizer, Result
-from schemas import (
-    DeadLetter,
-    Post,
-    Posts,
-    RawRecords,
-    Reader,
-    ReadOptions,
-    Reason,
-    Unreadable,
-    output_records,
-)
-from schemas.alike import AlikeReader
-from schemas.limits import MAX_POSTS_PER_RECORD, MAX_RECORD_OUTPUT_BYTES
-from schemas.output import dump_json
+from schemas import DeadLetter, Posts, RawRecords, ReadOptions, output_records
+from schemas.limits import LEAST_ALLOWANCE, Allowance
 from worker.counts import Counts
+from worker.portions import Failures, PortionReader, as_unreadable, check_size
 
 # None for a post that is unchanged.
 Results = list[Result | None]
@@ -33,26 +19,23 @@ Results = list[Result | None]
 # Takes the posts, their results, the model's id and the input records, and gives an output for each post.
 Render = Callable[[Posts, Results, str, Any], Iterator[bytes]]
 
-LARGE_RECORD_BYTES = 1024
 RENDERED_AT_ONCE = 1000  # bounds what is copied again after each failure
 # No record has enough posts to pass its limit with outputs this small, so they are not added up.
-SMALL_OUTPUT_BYTES = MAX_RECORD_OUTPUT_BYTES // MAX_POSTS_PER_RECORD
-
-# By the place of a record in its batch.
-Failures = dict[int, Unreadable]
+SMALL_OUTPUT_BYTES = LEAST_ALLOWANCE.output_bytes // LEAST_ALLOWANCE.posts
 
 
 @dataclass(slots=True)
 class Outcome:
     """Records are named by their places in the batch, and everything is in their order."""
 
-    size: int  # of the batch
+    size: int  # the records that were processed, from the first
     outputs: list[bytes]
     results: Results  # of each output
     origins: Sequence[int]  # of each output
     tombstones: list[int]
     skipped: list[int]
     dead: dict[int, DeadLetter]
+    envelope_bytes: int  # of the large keys and headers that go with the outputs
 
     def counts(self, places: range | None = None) -> Counts:
         places = range(self.size) if places is None else places
@@ -84,24 +67,27 @@ class Pipeline:
         max_output_bytes: int | None = None,
         render: Render = output_records,
     ) -> None:
-        self._normalizer = normalizer
-        self._reader, self._alike = Reader(read_options), AlikeReader(read_options)
-        self._max_output_bytes = max_output_bytes or MAX_RECORD_OUTPUT_BYTES
-        self._render = render
+        self._normalizer, self._render = normalizer, render
+        self._reader = PortionReader(normalizer, read_options)
+        self._max_output_bytes = max_output_bytes or sys.maxsize
 
     def process(
-        self, records: RawRecords, refused: Failures | None = None, limits: Mapping[int, int] | None = None
+        self, records: RawRecords, refused: Failures | None = None, envelopes: Mapping[int, int] | None = None
     ) -> Outcome:
-        """Never raises for a bad record. The same records always give the same outcome.
+        """Process the first record, and as many more as make a portion. The caller offers the rest again.
 
-        The `refused` become dead letters, and the outputs of those in `limits` have that limit of their own.
+        Never raises for a bad record, and a record's outcome does not depend on the others. The `refused`
+        become dead letters. `envelopes` has the bytes that will be added to each output of a record.
         """
-        failures: Failures = {}
-        posts, tombstones, skipped = self._read(records.values, failures)
-        results = self._normalize(posts, failures)
-        outputs = self._write(records, posts, results, limits or {}, failures)
+        envelopes = envelopes or {}
+        size, posts, tombstones, skipped, failures = self._reader.read(records.values, envelopes)
+        has_pages = any(posts.indexes)
+        results = (self._normalize_distinct if has_pages else self._normalize)(posts, failures)
+        outputs = self._write(records, posts, results, envelopes, failures)
         origins = posts.origins
-        if failures := failures | (refused or {}):
+        if refused:
+            failures |= {place: error for place, error in refused.items() if place < size}
+        if failures:
             kept = [at for at, origin in enumerate(origins) if origin not in failures]
             outputs, results = [outputs[at] for at in kept], [results[at] for at in kept]
             origins = [origins[at] for at in kept]
@@ -109,36 +95,17 @@ class Pipeline:
                 [at for at in each if at not in failures] for each in (tombstones, skipped)
             )
         dead = {place: DeadLetter.of(records.record(place), failures[place]) for place in sorted(failures)}
-        return Outcome(len(records.values), outputs, results, origins, tombstones, skipped, dead)
+        envelope_bytes = sum(envelopes.get(place, 0) for place in (*origins, *tombstones)) if envelopes else 0
+        return Outcome(size, outputs, results, origins, tombstones, skipped, dead, envelope_bytes)
 
-    def _read(self, values: Sequence[bytes | None], failures: Failures) -> tuple[Posts, list[int], list[int]]:
-        """The posts, the tombstones, and the records that hold no post."""
-        if alike := self._alike.read(values):
-            return alike, [], []
-        posts: list[Post] = []
-        origins, indexes, tombstones, skipped = [], [], [], []
-        read = self._reader.read
-        for place, value in enumerate(values):
-            if value is None:
-                tombstones.append(place)
-                continue
-            try:
-                found = read(value)
-                if len(value) > LARGE_RECORD_BYTES:
-                    write_extras_early(found)
-            except Exception as error:
-                failures[place] = as_unreadable(error)
-                continue
-            posts += found
-            if len(found) == 1:
-                origins.append(place)
-                indexes.append(0)
-            elif found:
-                origins += [place] * len(found)
-                indexes += range(len(found))
-            else:
-                skipped.append(place)
-        return Posts.of(posts, origins, indexes), tombstones, skipped
+    def _normalize_distinct(self, posts: Posts, failures: Failures) -> Results:
+        """The retweets of a page share one text, which may be long."""
+        keys = list(zip(posts.texts, posts.langs, posts.origins, strict=True))
+        places = dict(zip(keys, range(len(keys)), strict=True))
+        if len(places) == len(keys):
+            return self._normalize(posts, failures)
+        results = dict(zip(places, self._normalize(posts.at(places.values()), failures), strict=True))
+        return [results[key] for key in keys]
 
     def _normalize(self, posts: Posts, failures: Failures) -> Results:
         """A batch that fails is halved until the post at fault stands alone."""
@@ -156,22 +123,24 @@ class Pipeline:
         records: RawRecords,
         posts: Posts,
         results: Results,
-        limits: Mapping[int, int],
+        envelopes: Mapping[int, int],
         failures: Failures,
     ) -> list[bytes]:
         """An output for each post; an empty one for the posts of a record that failed."""
         outputs: list[bytes] = []
-        totals: Counter[int] = Counter()  # by record
-        unremarkable = min([SMALL_OUTPUT_BYTES, self._max_output_bytes, *limits.values()])
+        spent: Counter[int] = Counter()  # by record
+        unremarkable = min(SMALL_OUTPUT_BYTES, self._max_output_bytes - max(envelopes.values(), default=0))
         while (done := len(outputs)) < len(posts):
             part = slice(done, done + RENDERED_AT_ONCE)
             try:
                 for output in self._render(posts[part], results[part], self._normalizer.model_id, records):
                     if len(output) > unremarkable:
                         origin = posts.origins[len(outputs)]
-                        totals[origin] += len(output)
-                        check_size(len(output), limits.get(origin, self._max_output_bytes))
-                        check_size(totals[origin], MAX_RECORD_OUTPUT_BYTES)
+                        check_size(size := len(output) + envelopes.get(origin, 0), self._max_output_bytes)
+                        spent[origin] += size
+                        if spent[origin] > LEAST_ALLOWANCE.output_bytes:
+                            allowance = Allowance.of(len(records.values[origin] or b""))
+                            check_size(spent[origin], allowance.output_bytes)
                     outputs.append(output)
             except Exception as error:
                 origin = posts.origins[len(outputs)]
@@ -179,29 +148,3 @@ class Pipeline:
                 first = bisect_left(posts.origins, origin)
                 outputs[first:] = [b""] * (bisect_right(posts.origins, origin) - first)
         return outputs
-
-
-def write_extras_early(posts: list[Post]) -> None:
-    """A large record's objects are then freed while in the CPU's cache, and their memory serves the next."""
-    total = 0
-    for post in posts:
-        if post.extra:
-            written = dump_json([post.extra])[1:-1]  # as deep as it would be in the output
-            check_size(total := total + len(written), MAX_RECORD_OUTPUT_BYTES)
-            post.extra = cast(Any, orjson.Fragment(written))  # which can only be written
-
-
-def check_size(size: int, limit: int) -> None:
-    if size > limit:
-        raise Unreadable(Reason.OUTPUT_TOO_LARGE, f"the output has {size:,} bytes; the limit is {limit:,}")
-
-
-def as_unreadable(error: Exception) -> Unreadable:
-    """A bug is named by its type and place, as its message may quote the post."""
-    if isinstance(error, MemoryError):  # the machine's fault, and a replay might succeed
-        raise error
-    if isinstance(error, Unreadable):
-        return error.with_traceback(None)
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    place = f"{Path(frame.filename).name}:{frame.lineno}"
-    return Unreadable(Reason.INTERNAL_ERROR, f"a bug in tweetnorm: {type(error).__name__} at {place}")

@@ -271,6 +271,20 @@ def test_ten_times_the_file_takes_the_same_memory():
     assert peak_kilobytes(100) < peak_kilobytes(10) + 15_000
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.txt.gz", gzip.compress(b"thx\n" * 50_000)[:-30]), ("a.json", b'[{"text": "thx"},\n{"text": "pl')],
+    ids=["gzip", "json"],
+)
+def test_an_input_that_is_cut_short_leaves_an_earlier_output_and_puts_its_own_beside_it(run, name, content):
+    save("out.txt", "earlier\n")
+    for beside in "out.partial.txt", "out.partial2.txt":
+        status, _, errors = run(save(name, content), "--to", "text", "-o", "out.txt")
+        assert (status, Path("out.txt").read_text()) == (1, "earlier\n")
+        assert beside in errors
+        assert Path(beside).read_text().startswith("thanks\n")
+
+
 def test_a_short_job_imports_nothing_heavy(run):
     imported = run(stdin="thx 😀".encode(), env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})[2]
     assert "worker.pipeline" in imported

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from schemas import Post, Reader, ReadOptions, Unreadable, packed
-from schemas.limits import MAX_POST_CHARS, MAX_POSTS_PER_RECORD, MAX_RECORD_BYTES
+from schemas.limits import LEAST_ALLOWANCE, MAX_POST_CHARS, MAX_RECORD_BYTES
 
 FIXTURES = Path(__file__).parent / "fixtures"
 BLUESKY = "at://did:plc:example{}/app.bsky.feed.post/{}".format
@@ -261,7 +261,7 @@ def test_limits():
         b"a" * (MAX_POST_CHARS + 1),
         {"text": "a" * (MAX_POST_CHARS + 1)},
         {"text": "u", "other": "a" * MAX_RECORD_BYTES},
-        [{"text": ""}] * (MAX_POSTS_PER_RECORD + 1),
+        [{"text": ""}] * (LEAST_ALLOWANCE.posts + 1),
         {"data": [retweet] * 200, "includes": {"tweets": [original]}},
     ):
         assert refusal(record).reason == "too_large"

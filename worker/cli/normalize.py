@@ -78,7 +78,7 @@ def normalize(
     gc.freeze()  # the collector would walk the whole model again and again
     try:
         with (
-            destination(output, sources) as write,
+            destination(output, sources, lambda: not report.is_cut) as write,
             closing(report),
             closing(convert_all(converter, sources, report, jobs)) as blocks,
         ):
@@ -116,7 +116,7 @@ def convert_all(
             from worker.files.parallel import convert_in_parallel
 
             return convert_in_parallel(converter, work, jobs)
-    return (converter(batch, source_format) for batch, source_format in work)
+    return (block for job in work for block in converter(*job))
 
 
 def batches(sources: Sequence[Source], report: Report) -> Iterator[tuple[Batch, str]]:

@@ -1,7 +1,7 @@
 """Turns batches of a file's records into blocks of output."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -39,8 +39,16 @@ class Converter:
         self._pipeline = Pipeline(normalizer, read_options, render=render)
         self._table_pipeline = Pipeline(normalizer, read_options, render=render_table)
 
-    def __call__(self, batch: Batch, source_format: str) -> Converted:
-        outcome = (self._table_pipeline if source_format == "table" else self._pipeline).process(batch)
+    def __call__(self, batch: Batch, source_format: str) -> Iterator[Converted]:
+        pipeline = self._table_pipeline if source_format == "table" else self._pipeline
+        while True:
+            outcome = pipeline.process(batch)
+            done, batch = batch.part(0, outcome.size), batch.part(outcome.size)
+            yield self._converted(done, outcome, source_format)
+            if not batch.values:
+                return
+
+    def _converted(self, batch: Batch, outcome: Outcome, source_format: str) -> Converted:
         rows = outcome.outputs
         if source_format == self._to == "text" and (outcome.dead or outcome.skipped or batch.broken):
             rows = line_for_line(batch, outcome) + [b""] * len(batch.broken)

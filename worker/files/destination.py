@@ -6,6 +6,7 @@ import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
 
 from worker.files.records import FileError
@@ -16,7 +17,9 @@ Write = Callable[[bytes], None]
 
 
 @contextmanager
-def destination(path: Path | None, sources: Sequence[Source]) -> Iterator[Write]:
+def destination(
+    path: Path | None, sources: Sequence[Source], is_whole: Callable[[], bool] = lambda: True
+) -> Iterator[Write]:
     """A function that writes at once. An exception from the block leaves any earlier file as it was."""
     try:
         with ExitStack() as stack:
@@ -27,7 +30,8 @@ def destination(path: Path | None, sources: Sequence[Source]) -> Iterator[Write]
             elif path.exists() and not path.is_file():  # a device or a pipe, which must not be replaced
                 file = stack.enter_context(path.open("wb"))
             else:
-                file = stack.enter_context(stack.enter_context(replacing(path, sources)).open("wb"))
+                draft = stack.enter_context(replacing(path, sources, is_whole))
+                file = stack.enter_context(draft.open("wb"))
             terminal = file.isatty()
             zipped = path is not None and path.suffix.lower() == ".gz"
             packer = stack.enter_context(gzip.GzipFile("", "wb", 4, file, mtime=0)) if zipped else None
@@ -44,8 +48,8 @@ def destination(path: Path | None, sources: Sequence[Source]) -> Iterator[Write]
 
 
 @contextmanager
-def replacing(path: Path, sources: Sequence[Source]) -> Iterator[Path]:
-    """A new file beside `path`, which takes its place, and its permissions, at the end."""
+def replacing(path: Path, sources: Sequence[Source], is_whole: Callable[[], bool]) -> Iterator[Path]:
+    """A new file beside `path`, which takes its permissions at the end, and its place if it is whole."""
     target = Path(os.path.realpath(path))
     mode = 0o666
     if target.exists():
@@ -60,9 +64,21 @@ def replacing(path: Path, sources: Sequence[Source]) -> Iterator[Path]:
             os.fsync(written.fileno())
         if target.exists():
             partial.chmod(mode)
+            if not is_whole():
+                beside = partial.replace(unused_name(target))
+                raise FileError(
+                    f"An input is cut short, so {path} is left as it was. What could be read is in {beside}."
+                )
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def unused_name(target: Path) -> Path:
+    """For clean.jsonl, clean.partial.jsonl or else clean.partial2.jsonl."""
+    stem, dot, suffixes = target.name.partition(".")
+    names = (f"{stem}.partial{number if number > 1 else ''}{dot}{suffixes}" for number in count(1))
+    return next(path for path in map(target.with_name, names) if not path.exists(follow_symlinks=False))
 
 
 def refuse_own_input(output: os.stat_result, sources: Sequence[Source]) -> None:

@@ -63,7 +63,7 @@ class Document:
             self._advance(self.at + len(item))
         if final and self.in_array:
             cut = Unreadable(Reason.BAD_JSON, "the file ends before its array does")
-            broken.append(Broken(self.name, self.line, cut))
+            broken.append(Broken(self.name, self.line, cut, is_cut=True))
         return Batch(self.name, offsets, values, broken, lines)
 
     def _item(self, final: bool) -> str | None:
@@ -117,7 +117,8 @@ class Document:
 
     def _close_failure(self, failure: Broken) -> Broken:
         self.failure = None
-        until = "the end of the file" if self.at == len(self.text) else f"line {self.line}"
+        failure.is_cut = self.at == len(self.text)
+        until = "the end of the file" if failure.is_cut else f"line {self.line}"
         failure.error.detail += f"; nothing was read from there until {until}"
         return failure
 

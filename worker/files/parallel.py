@@ -13,6 +13,8 @@ from worker.files.convert import Converted, Converter
 from worker.files.records import Batch, FileError
 
 BATCHES_PER_PROCESS = 3
+# A batch that gives more is left to the parent, which can write as it goes.
+MAX_RETURNED_BYTES = 8 << 20
 
 _converter: Converter  # in a child only
 
@@ -22,14 +24,19 @@ def convert_in_parallel(
 ) -> Generator[Converted]:
     """The children are forked, so they share the loaded model."""
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), start_child, (converter,))
-    running: deque[Future[Converted]] = deque()
+    running: deque[tuple[Future[list[Converted]], tuple[Batch, str]]] = deque()
+
+    def oldest() -> Iterable[Converted]:
+        answer, job = running.popleft()
+        return answer.result() or converter(*job)
+
     try:
-        for batch, source_format in work:
-            running.append(pool.submit(convert, batch, source_format))
+        for job in work:
+            running.append((pool.submit(convert, *job), job))
             if len(running) >= processes * BATCHES_PER_PROCESS:
-                yield running.popleft().result()
+                yield from oldest()
         while running:
-            yield running.popleft().result()
+            yield from oldest()
     except BrokenProcessPool:
         raise FileError("A process was killed, perhaps for want of memory. Try --jobs 1.") from None
     finally:
@@ -50,5 +57,10 @@ def end_with_parent() -> None:
         os._exit(1)
 
 
-def convert(batch: Batch, source_format: str) -> Converted:
-    return _converter(batch, source_format)
+def convert(batch: Batch, source_format: str) -> list[Converted]:
+    blocks, size = [], 0
+    for block in _converter(batch, source_format):
+        if (size := size + len(block.output)) > MAX_RETURNED_BYTES:
+            return []
+        blocks.append(block)
+    return blocks

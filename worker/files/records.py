@@ -45,6 +45,7 @@ class Broken:
     name: str
     line: int | None
     error: Unreadable
+    is_cut: bool = False  # the file ends here, before it should
 
     def __str__(self) -> str:
         place = self.name if self.line is None else f"{self.name}:{self.line}"
@@ -78,9 +79,12 @@ class Batch:
         line = self.lines[self.offsets.index(offset)]
         return Broken(self.topic, line, Unreadable(error.reason, f"item {offset}: {error.detail}"))
 
+    def part(self, start: int, stop: int | None = None) -> Batch:
+        """The broken lines go with the first part."""
+        part, broken = slice(start, stop), [] if start else self.broken
+        return Batch(self.topic, self.offsets[part], self.values[part], broken, self.lines[part])
+
     def split(self) -> Iterator[Batch]:
-        """Parts of a size that the normalizer is quickest on. The broken lines go with the first."""
+        """Parts of a size that the normalizer is quickest on."""
         for at in range(0, len(self.values) or len(self.broken[:1]), BATCH_RECORDS):
-            part = slice(at, at + BATCH_RECORDS)
-            broken = [] if at else self.broken
-            yield Batch(self.topic, self.offsets[part], self.values[part], broken, self.lines[part])
+            yield self.part(at, at + BATCH_RECORDS)

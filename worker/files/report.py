@@ -20,6 +20,7 @@ class Report:
     def __init__(self, sources: Sequence[Source], show_progress: bool) -> None:
         self.counts = Counts()
         self.bytes_read = 0
+        self.is_cut = False  # an input ended before it should
         self._size = None if any(source.live for source in sources) else sum(s.stat.st_size for s in sources)
         self._show_progress = show_progress
         self._started = time.monotonic()
@@ -28,6 +29,7 @@ class Report:
     def add(self, converted: Converted) -> None:
         self.counts += converted.counts
         if converted.broken:
+            self.is_cut |= any(part.is_cut for part in converted.broken)
             if self._bar is not None:
                 self._bar.clear()
             print("\n".join(printable(str(part)) for part in converted.broken), file=sys.stderr)

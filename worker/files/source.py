@@ -69,7 +69,7 @@ class Source:
                 yield from batch.split()
         except Damaged as error:
             damage = Unreadable(Reason.UNSUPPORTED_FORMAT, str(error))
-            yield Batch(self.name, broken=[Broken(self.name, None, damage)])
+            yield Batch(self.name, broken=[Broken(self.name, None, damage, is_cut=True)])
         finally:
             self._close()
 
