@@ -1,10 +1,13 @@
 """The verdict, with the time handed in; and a real worker that hangs."""
 
 import sys
+import time
+from collections import Counter
 
 from tests.service.tools import ask, ask_json
 from tests.stream.rig import wait_until
-from worker.stream.pulse import Place, Pulse
+from worker.counts import Counts
+from worker.stream.pulse import Board, Place, Pulse, Pulses
 from worker.web.health import Judge
 
 HANGING = """
@@ -53,7 +56,48 @@ def test_ready_means_that_every_process_has_joined_and_reports():
     assert unready(pulse(100, 5), pulse(100, 5, pid=2)) is None
     assert unready(pulse(100, 5)) == "joining the group"
     assert unready(pulse(100, 5), pulse(100, 5, pid=2, joined=False)) == "joining the group"
-    assert unready(pulse(100, 5), pulse(80, 5, pid=2)) == "process 2 is not reporting"
+    assert unready(pulse(100, 5), pulse(88, 5, pid=2)) == "process 2 is not reporting"
+
+
+def test_silence_is_unhealthy_even_with_no_lag_but_counts_only_while_kafka_answers():
+    judge = Judge(1, stall_timeout=30)
+    moments = [(114, {0: 5}), (116, {0: 5}), (117, None), (131, {0: 5}), (133, {0: 5})]
+    found = [judge.judge([pulse(100, 5)], ends, now).unhealthy for now, ends in moments]
+    assert found == [
+        None,
+        "process 1 has been silent for 16 s",
+        None,
+        None,
+        "process 1 has been silent for 33 s",
+    ]
+
+
+def test_a_partition_belongs_to_the_process_that_claimed_it_last():
+    verdict = Judge(2, 30).judge([pulse(100, 9, pid=1), pulse(70, 5, pid=2)], {0: 9}, 100)
+    assert verdict.places == {1: [Place(0, 9, 0)], 2: []}
+
+
+def test_the_dead_ratio_is_of_recent_records_and_the_warning_lasts_until_good_ones_come():
+    board, start = Board(), time.monotonic()
+    pulses, judge = Pulses(board, show_posts=False), Judge(1, 30)
+
+    def after(seconds, counts):
+        pulses.beat(True, [Place(0, 5, 0)], counts, start + seconds)
+        verdict = judge.judge(board.read(), {0: 5}, start + seconds)
+        return verdict.dead_ratio, verdict.dead_reason
+
+    assert after(0, Counts(records=1, dead=Counter(bad_json=1))) == (1, None)
+    assert after(1, Counts(records=7, dead=Counter(no_text=7))) == (1, "no_text")
+    assert after(60, Counts()) == (0, "no_text")
+    assert after(61, Counts(records=4, dead=Counter(no_text=1))) == (0.25, None)
+    assert after(72, Counts()) == (0, None)
+
+
+def test_a_worker_whose_very_first_batch_hangs_fails_healthz(embedded):
+    embedded.send([b"hang"])
+    worker = embedded.worker("--stall-timeout", "3", command=[sys.executable, "-c", HANGING])
+    address = worker.wait_for("started")["web"]
+    wait_until(lambda: "has lag, and no progress" in ask(address, "/healthz")[1], "it is unhealthy")
 
 
 def test_a_worker_that_hangs_with_no_lag_of_its_own_knowing_fails_healthz(embedded):

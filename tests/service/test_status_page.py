@@ -1,17 +1,22 @@
 """The page in headless Chromium, served by `demo --serve` and by a worker."""
 
 import json
+import os
 import re
 import signal
 import socket
+from collections import Counter
 from contextlib import contextmanager
 
 import pytest
 
 from tests.service.tools import ask, ask_json, plain_environment, run
-from tests.stream.rig import PATIENCE, TWEETNORM, Worker, edits_by_rule, wait_until
+from tests.stream.rig import PATIENCE, TWEETNORM, Stream, Worker, edits_by_rule, wait_until
+from worker.counts import Counts
+from worker.stream.counters import Row
 
 MARKUP = "😍 thx <img src=x onerror=\"document.title='ran'\"> <b>ppl</b> &amp;"
+LONG_POST = f"thx ppl https://example.com/{'a' * 200} " + "The report is ready. " * 50
 JSON = {"Content-Type": "application/json"}
 
 
@@ -34,6 +39,21 @@ def serving(*arguments):
 def samples():
     with serving() as address:
         yield address
+
+
+@pytest.fixture(scope="module")
+def crowded(kafka):
+    """A worker whose group has counted nine digits of everything, and has just read a long post."""
+    many = 987_654_321
+    counts = Counts(
+        many, many, 0, Counter(normalized=many), Counter(no_text=many), Counter(abbreviation=many)
+    )
+    with Stream(kafka.address) as stream:
+        stream.create(stream.input)
+        stream.create(stream.changelog, settings={"cleanup.policy": "compact"})
+        stream.send([{"key": "0", "value": Row(counts=counts).to_bytes()}], topic=stream.changelog)
+        stream.send([LONG_POST.encode()])
+        yield stream.worker("--show-posts").wait_for("started")["web"]
 
 
 def texts(browser, selector):
@@ -114,6 +134,118 @@ def test_a_worker_shows_no_posts_unless_told_to(browser, embedded):
     ]
 
 
+def test_a_long_paste_is_tried_whole_or_refused_and_a_foreign_one_is_explained(browser, samples):
+    browser.get(samples)
+    shown(browser, "#state", ["healthy"])
+    long = "The report is ready. " * 1000
+    assert browser.find_element("id", "try").get_dom_attribute("maxlength") is None
+    type_in(browser, f"{long}thx")
+    shown(browser, "#tried", [f"{long}thanks"])
+    assert re.search(r"abbreviation, confidence [01]\.\d\d", texts(browser, "#edits li")[0])
+
+    type_in(browser, long * 100)
+    shown(browser, "#try-problem", ["That is too long: try at most 25,000 characters."])
+    assert texts(browser, "#tried") == [""]
+
+    type_in(browser, "no se si voy a ir hoy a la playa con mis amigos porque hace mucho calor")
+    shown(browser, "#try-note", ["Left alone: this does not look like English."])
+
+
+# The text, of any element, that reaches past its card or the window.
+CLIPPED = """
+return Array.from(document.querySelectorAll("header *, main :not(svg *)")).filter((each) => {
+  const range = new Range();
+  range.selectNodeContents(each);
+  const edge = (each.closest("li, section") ?? document.body).getBoundingClientRect().right;
+  return range.getBoundingClientRect().right > Math.min(edge, document.documentElement.clientWidth) + 0.5;
+}).map((each) => each.textContent.slice(0, 40));
+"""
+
+
+@pytest.mark.parametrize("width", [320, 390, 600, 1000])
+def test_large_counts_and_long_posts_fit_a_narrow_screen(browser, crowded, width):
+    screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+    try:
+        browser.get(crowded)
+        shown(browser, "#posts", ["987,654,322"])
+        type_in(browser, LONG_POST)
+        wait_until(
+            lambda: texts(browser, "#edits li") and texts(browser, "#stream li"), "the posts are shown"
+        )
+        assert browser.execute_script(CLIPPED) == []
+        scrolls = "const post = document.querySelector('#stream li'); return getComputedStyle(post).overflowY"
+        assert browser.execute_script(scrolls) == "auto"
+    finally:
+        browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
+def test_the_page_warns_of_dead_letters_until_good_records_come(browser, embedded):
+    embedded.send([b'{"unknown": "thx"}'] * 20)
+    worker = embedded.worker()
+    browser.get(worker.wait_for("started")["web"])
+    shown(browser, "#state", ["records are going to dead letters"])
+    assert re.search("no_text.*--text-field.*tweetnorm dead", texts(browser, "#notice")[0])
+
+    embedded.send_posts(range(20))
+    shown(browser, "#state", ["healthy"])
+    assert texts(browser, "#notice") == [""]
+
+
+def test_old_figures_are_marked_while_kafka_or_the_worker_is_away_and_only_then(browser, real, kafka):
+    def is_faded():
+        return browser.find_element("id", "lag").value_of_css_property("opacity") != "1"
+
+    worker = real.worker()
+    browser.get(worker.wait_for("started")["web"])
+    for process, name in (kafka.processes[0], "Kafka"), (worker, "The worker"):
+        shown(browser, "#state", ["healthy"])
+        assert not is_faded()
+        process.send_signal(signal.SIGSTOP)
+        try:
+            type_in(browser, f"thx {name}")
+            wait_until(is_faded, "the figures fade")
+            assert texts(browser, "#notice")[0].startswith(
+                f"{name} does not answer, so the faded figures are from"
+            )
+            shown(browser, "#try-problem", ["The worker does not answer." if process is worker else ""])
+        finally:
+            process.send_signal(signal.SIGCONT)
+    shown(browser, "#tried", ["thanks The worker"])
+    assert texts(browser, "#try-problem, #notice") == ["", ""]
+
+
+def test_a_frozen_child_fails_healthz_and_its_partitions_are_counted_once(browser, real):
+    worker = real.worker("--processes", "2", "--session-timeout", "6", "--stall-timeout", "10")
+    address = worker.wait_for("started")["web"]
+    browser.get(address)
+
+    def holders():
+        return {held["process"] for held in ask_json(address, "/status.json")["partitions"]}
+
+    wait_until(lambda: len(holders()) == 2, "both children read")
+    frozen, other = holders()
+    os.kill(frozen, signal.SIGSTOP)
+    try:
+        wait_until(lambda: holders() == {other}, "the other child has taken over")
+        assert re.match(f"process {frozen} has been silent", ask(address, "/healthz")[1])
+        assert worker.metric("partitions") == 4
+        shown(browser, "#held", ["4, in 2 processes"])
+    finally:
+        os.kill(frozen, signal.SIGCONT)
+
+
+def test_the_page_is_served_on_ipv6_loopback():
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        pytest.skip("this machine has no IPv6")
+    with serving("--web-host", "::1") as address:
+        assert address.startswith("http://[::1]:")
+        wait_until(lambda: ask_json(address, "/status.json")["posts"], "posts are shown")
+        assert ask_json(address, "/status.json", headers={"Host": "example.com"})["posts"] is None
+
+
 def test_posts_on_loopback_are_withheld_from_a_page_of_another_site(samples):
     wait_until(lambda: ask_json(samples, "/status.json")["posts"], "posts are shown")
     assert ask_json(samples, "/status.json", headers={"Host": "localhost.example.com"})["posts"] is None
@@ -122,8 +254,8 @@ def test_posts_on_loopback_are_withheld_from_a_page_of_another_site(samples):
 @pytest.mark.parametrize(
     ("body", "headers", "status"),
     [
-        (json.dumps({"text": "😍" * 1000}), JSON, 200),
-        (json.dumps({"text": "u" * 1001}), JSON, 413),
+        (json.dumps({"text": "😍" * 25_000}), JSON, 200),
+        (json.dumps({"text": "u" * 25_001}), JSON, 413),
         ("", JSON | {"Content-Length": str(10**9)}, 413),
         ("", JSON | {"Content-Length": "-1"}, 400),
         ("", JSON | {"Content-Length": "many"}, 400),

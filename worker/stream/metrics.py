@@ -13,12 +13,11 @@ from schemas import DeadLetter, Reason
 from worker.counts import Counts
 from worker.pipeline import Outcome
 from worker.stream.batches import Batch
-from worker.stream.pulse import Place, Pulses
+from worker.stream.pulse import MOSTLY, Place, Pulses
 
 log = structlog.get_logger()
 
 DEAD_LOG_INTERVAL = 10.0
-MOSTLY = 0.5
 SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600, 3600)
 
 
@@ -34,19 +33,10 @@ class Metrics:
         self._tombstones = Counter("tweetnorm_tombstones", "Tombstones passed on.")
         self._dead = Counter("tweetnorm_dead_letters", "Records sent to the dead-letter topic.", ["reason"])
         self._deleted = Counter("tweetnorm_deleted_unread", "Input offsets deleted before they were read.")
-        self._lag = Gauge("tweetnorm_lag", "Offsets yet to read.", ["partition"], multiprocess_mode="livesum")
-        self._partitions = Gauge(
-            "tweetnorm_partitions", "Input partitions held.", multiprocess_mode="livesum"
-        )
-        self._dead_ratio = Gauge(
-            "tweetnorm_dead_ratio",
-            "Share of recent records that were dead letters.",
-            multiprocess_mode="livemax",
-        )
-        self._batch = Histogram("tweetnorm_batch_seconds", "Time to process one fetch.", buckets=SECONDS)
+        self._batch = Histogram("tweetnorm_batch_seconds", "Time to process one batch.", buckets=SECONDS)
         self._latency = Histogram(
             "tweetnorm_latency_seconds",
-            "Age of a fetch's oldest record as its output is sent.",
+            "Age of a batch's oldest record as its output is sent.",
             buckets=SECONDS,
         )
         Gauge("tweetnorm_model_info", "The model in use.", ["model"], multiprocess_mode="livemax").labels(
@@ -58,7 +48,6 @@ class Metrics:
             for label in labels:
                 counter.labels(label)
         self._unreported = Counts()
-        self._lagging: set[int] = set()
         self._recent, self._recent_since = Counts(), time.monotonic() - DEAD_LOG_INTERVAL
         self._last_dead: DeadLetter | None = None
 
@@ -78,7 +67,7 @@ class Metrics:
         self._deleted.inc(offsets)
 
     def report(self, places: list[Place], joined: bool, last: bool = False) -> None:
-        """Called at each commit, which keeps the cost of metrics out of small batches."""
+        """Called twice a second, which keeps the cost of metrics out of small batches."""
         counts, self._unreported = self._unreported, Counts()
         self._records.inc(counts.records)
         self._skipped.inc(counts.skipped)
@@ -90,13 +79,7 @@ class Metrics:
         ):
             for label, amount in amounts.items():
                 counter.labels(label).inc(amount)
-        self._pulses.beat(joined, places, counts.posts.total())
-        lags = {place.partition: place.lag for place in places}
-        # A partition that has gone reads 0, so that sums over workers stay right.
-        self._lagging |= lags.keys()
-        for partition in self._lagging:
-            self._lag.labels(partition).set(lags.get(partition, 0))
-        self._partitions.set(len(lags))
+        self._pulses.beat(joined, places, counts, time.monotonic())
         self._recent += counts
         if self._recent.records and (last or time.monotonic() - self._recent_since >= DEAD_LOG_INTERVAL):
             self._report_dead_letters()
@@ -104,7 +87,6 @@ class Metrics:
     def _report_dead_letters(self) -> None:
         recent, self._recent, self._recent_since = self._recent, Counts(), time.monotonic()
         dead = recent.dead.total()
-        self._dead_ratio.set(dead / recent.records if dead else 0)
         if dead and (last := self._last_dead):
             facts = {
                 "dead": dead,

@@ -1,17 +1,20 @@
-"""What each worker process says of itself, about once a second, to whichever process serves the web port."""
+"""What each worker process says of itself, twice a second, to whichever process serves the web port."""
 
 import os
 import time
-from collections import deque
+from collections import Counter, deque
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
 
+from worker.counts import Counts
+
 INTERVAL = 0.5
-RATE_SECONDS = 5.0
+RATE_SECONDS, DEAD_RATIO_SECONDS = 5.0, 10.0
+MOSTLY = 0.5
 RECENT_POSTS = 5
 MAX_SHOWN_BYTES = 64 << 10
 
@@ -32,6 +35,9 @@ class Pulse:
     places: list[Place]
     posts_per_second: float
     recent: list[dict[str, Any]]
+    dead_ratio: float = 0.0
+    # By reason, the dead letters since records last mostly gave outputs.
+    dead_run: dict[str, int] = field(default_factory=dict)
 
 
 class Board:
@@ -63,24 +69,27 @@ class Pulses:
     def __init__(self, board: Board, show_posts: bool) -> None:
         self._board = board
         self._outputs: deque[bytes] = deque(maxlen=RECENT_POSTS if show_posts else 0)
-        self._totals = deque([(time.monotonic(), 0)])  # of posts, over the last RATE_SECONDS
-        self._posts = 0
+        self._started = time.monotonic()
+        self._beats: deque[tuple[float, Counts]] = deque()  # each with what was done before it
+        self._dead_run: Counter[str] = Counter()
 
     def note_outputs(self, outputs: list[bytes]) -> None:
         if self._outputs.maxlen:
             last = outputs[-RECENT_POSTS:]
             self._outputs.extend(output for output in last if len(output) <= MAX_SHOWN_BYTES)
 
-    def beat(self, joined: bool, places: list[Place], new_posts: int) -> None:
-        now, totals = time.monotonic(), self._totals
-        self._posts += new_posts
-        if now - totals[-1][0] < INTERVAL:
-            return
-        while len(totals) > 1 and now - totals[0][0] > RATE_SECONDS:
-            totals.popleft()
-        since, posts_then = totals[0]
-        totals.append((now, self._posts))
+    def beat(self, joined: bool, places: list[Place], done: Counts, now: float) -> None:
+        self._beats.append((now, done))
+        while now - self._beats[0][0] >= DEAD_RATIO_SECONDS:
+            self._beats.popleft()
+        posts = sum(counts.posts.total() for at, counts in self._beats if now - at < RATE_SECONDS)
+        rate = posts / min(max(now - self._started, INTERVAL), RATE_SECONDS)
+        dead = sum(counts.dead.total() for _, counts in self._beats)
+        ratio = dead / sum(counts.records for _, counts in self._beats) if dead else 0.0
+        if done.dead.total() > MOSTLY * done.records:
+            self._dead_run += done.dead
+        elif done.records:
+            self._dead_run.clear()
         records = map(orjson.loads, reversed(self._outputs))
         recent = [{name: record[name] for name in ("text", "status", "edits")} for record in records]
-        rate = (self._posts - posts_then) / (now - since)
-        self._board.post(Pulse(os.getpid(), now, joined, places, rate, recent))
+        self._board.post(Pulse(os.getpid(), now, joined, places, rate, recent, ratio, dict(self._dead_run)))

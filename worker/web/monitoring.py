@@ -18,15 +18,23 @@ class VerdictMetrics(Collector):
 
     def __init__(self, observer: Observer) -> None:
         self._observer = observer
+        self._ever_held: set[int] = set()
 
     def collect(self) -> list[GaugeMetricFamily]:
-        verdict = self._observer.verdict
-        return [
-            GaugeMetricFamily("tweetnorm_ready", "1 when /readyz passes.", not verdict.unready),
-            GaugeMetricFamily(
-                "tweetnorm_stalled_seconds", "Time with lag and no progress.", verdict.stalled_seconds
-            ),
+        verdict = self._observer.verdict()
+        lags = {place.partition: place.lag for places in verdict.places.values() for place in places}
+        lag = GaugeMetricFamily("tweetnorm_lag", "Offsets yet to read.", labels=["partition"])
+        # A partition that has gone reads 0, so that sums over workers stay right.
+        self._ever_held = self._ever_held.union(lags)
+        for partition in sorted(self._ever_held):
+            lag.add_metric([str(partition)], lags.get(partition, 0))
+        gauges = [
+            ("partitions", "Input partitions held.", len(lags)),
+            ("dead_ratio", "Share of recent records that were dead letters.", verdict.dead_ratio),
+            ("ready", "1 when /readyz passes.", not verdict.unready),
+            ("stalled_seconds", "Time with lag and no progress.", verdict.stalled_seconds),
         ]
+        return [lag, *(GaugeMetricFamily(f"tweetnorm_{name}", text, value) for name, text, value in gauges)]
 
 
 def monitoring_pages(observer: Observer, folder: str | None) -> dict[str, Page]:
@@ -42,8 +50,8 @@ def monitoring_pages(observer: Observer, folder: str | None) -> dict[str, Page]:
         return Reply(encode(registry), content_type)
 
     return {
-        "/healthz": lambda _: probe(observer.verdict.unhealthy),
-        "/readyz": lambda _: probe(observer.verdict.unready),
+        "/healthz": lambda _: probe(observer.verdict().unhealthy),
+        "/readyz": lambda _: probe(observer.verdict().unready),
         "/metrics": metrics,
     }
 

@@ -22,16 +22,24 @@ COUNTERS_SECONDS = 2.0
 
 
 class Observer:
-    """Requests read `verdict` and `history`, so a probe never waits for Kafka or for the stream."""
+    """A thread of its own asks Kafka, so a probe never waits for that or for the stream."""
 
     def __init__(self, names: Names, board: Board, judge: Judge) -> None:
         self.names, self.board, self._judge = names, board, judge
-        self.verdict = Verdict()
+        self._judging = threading.Lock()
+        self._has_asked = False
+        self._input_ends: dict[int, int] | None = None
         self.history: deque[float] = deque(maxlen=HISTORY)  # of posts a second
         self._cluster: Cluster | None = None
         self._counting = threading.Lock()
         self._counters: dict[str, Any] = {"error": "The counters have not been read yet."}
         self._counters_due = 0.0
+
+    def verdict(self) -> Verdict:
+        if not self._has_asked:
+            return Verdict()
+        with self._judging:
+            return self._judge.judge(self.board.read(), self._input_ends, time.monotonic())
 
     @contextmanager
     def watching(self, cluster: Cluster) -> Iterator[None]:
@@ -49,11 +57,10 @@ class Observer:
         own = {"group.id": self.names.group, "isolation.level": "read_committed", "log_level": 0}
         with closing(Consumer(cluster.settings | own | {"enable.auto.commit": False})) as consumer:
             while not stopping.wait(INTERVAL):
-                pulses, now = self.board.read(), time.monotonic()
                 # One that stands by asks all the same, to learn whether Kafka answers.
-                held = {place.partition for pulse in pulses for place in pulse.places} or {0}
-                self.verdict = self._judge.judge(pulses, self._ends(consumer, held), now)
-                self.history.append(self.verdict.posts_per_second)
+                held = {place.partition for pulse in self.board.read() for place in pulse.places} or {0}
+                self._input_ends, self._has_asked = self._ends(consumer, held), True
+                self.history.append(self.verdict().posts_per_second)
 
     def _ends(self, consumer: Consumer, partitions: set[int]) -> dict[int, int] | None:
         wanted = [TopicPartition(self.names.input_topic, partition, OFFSET_END) for partition in partitions]

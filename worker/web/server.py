@@ -1,5 +1,6 @@
 """A small HTTP server on threads of its own, which answers even when the stream is stuck."""
 
+import socket
 from collections.abc import Callable, Iterable, Mapping
 from http import HTTPStatus
 from socketserver import ThreadingMixIn
@@ -39,9 +40,18 @@ def plain(text: str, status: HTTPStatus = HTTPStatus.OK) -> Reply:
     return Reply(f"{text}\n".encode(), "text/plain; charset=utf-8", status)
 
 
+def in_address(host: str) -> str:
+    """A host as it is written before a port."""
+    return f"[{host.strip('[]')}]" if ":" in host else host
+
+
 class Server(ThreadingMixIn, WSGIServer):
     daemon_threads = True
     request_queue_size = 64
+
+    def __init__(self, host: str, port: int) -> None:
+        self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        super().__init__((host.strip("[]"), port), QuietHandler)
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         """A client that goes quiet or hangs up would print a traceback among the JSON logs."""
@@ -75,12 +85,14 @@ def serve(host: str, port: int | None, pages: Mapping[str, Page]) -> str:
 
     for candidate in [DEFAULT_PORT, 0] if port is None else [port]:
         try:
-            server = Server((host, candidate), QuietHandler)
+            server = Server(host, candidate)
         except (OSError, TypeError) as error:  # a host name that cannot be encoded gives the latter
             cause = getattr(error, "strerror", error)
-            problem = f"Cannot listen on {host}:{candidate}: {cause}. Change --web-host or --web-port."
+            problem = (
+                f"Cannot listen on {in_address(host)}:{candidate}: {cause}. Change --web-host or --web-port."
+            )
         else:
             server.set_app(route)
             Thread(target=server.serve_forever, args=[60], name="web", daemon=True).start()
-            return f"http://{host}:{server.server_port}"
+            return f"http://{in_address(host)}:{server.server_port}"
     raise StreamError(problem)

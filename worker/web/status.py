@@ -2,6 +2,7 @@
 
 import re
 import threading
+from dataclasses import asdict
 from http import HTTPStatus
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -11,25 +12,41 @@ from wsgiref.types import WSGIEnvironment
 import orjson
 
 from normalizer import RULES, Normalizer
+from normalizer.core import READS_AS_FOREIGN
+from schemas import Reason
 from worker.stream.pulse import RECENT_POSTS
 from worker.web.observer import Observer
-from worker.web.server import Page, Reply, plain
+from worker.web.server import Page, Reply, in_address, plain
 
 FILES = {
     "/": ("index.html", "text/html"),
     "/status.css": ("status.css", "text/css"),
     "/status.js": ("status.js", "text/javascript"),
 }
-MAX_TRIED_CHARACTERS = 1000  # index.html has the same
+MAX_TRIED_CHARACTERS = 25_000  # X's longest post
 MAX_TRIED_BYTES = 12 * MAX_TRIED_CHARACTERS + 100  # JSON may spell a character as two escapes
 # A site can point a name of its own at 127.0.0.1, and so read from a visitor's loopback. It cannot use these.
 LOCAL_HOST = re.compile(r"(localhost|127(\.\d+){3}|\[::1\])(:\d+)?", re.IGNORECASE)
+
+FIELDS_STEP = "Name the field that holds the post with --text-field."
+# What to do when most records become dead letters for one reason.
+NEXT_STEPS = {
+    Reason.BAD_ENCODING: "Have the producer write UTF-8.",
+    Reason.BAD_JSON: "Have the producer write one whole JSON value, or plain text, in each record.",
+    Reason.UNSUPPORTED_FORMAT: "Have the producer write JSON or plain text.",
+    Reason.NO_TEXT: FIELDS_STEP,
+    Reason.WRONG_TYPE: FIELDS_STEP,
+    Reason.NO_ID: "Check --id-field, and that records have keys if the output is compacted.",
+    Reason.TOO_DEEP: FIELDS_STEP,
+    Reason.TOO_LARGE: "Have the producer write fewer or shorter posts in a record.",
+    Reason.OUTPUT_TOO_LARGE: "Keep fewer fields with --extra, or raise the size limit of outputs.",
+}
 
 
 class StatusPage:
     def __init__(self, observer: Observer, normalizer: Normalizer, host: str, show_posts: bool) -> None:
         self._observer, self._normalizer, self._show_posts = observer, normalizer, show_posts
-        self._is_private = bool(LOCAL_HOST.fullmatch(host))
+        self._is_private = bool(LOCAL_HOST.fullmatch(in_address(host)))
         self._trying = threading.Lock()
 
     def pages(self) -> dict[str, Page]:
@@ -41,7 +58,7 @@ class StatusPage:
         }
 
     def status(self, request: WSGIEnvironment) -> Reply:
-        observer, verdict = self._observer, self._observer.verdict
+        observer, verdict = self._observer, self._observer.verdict()
         partitions = [
             place._asdict() | {"process": pid} for pid, places in verdict.places.items() for place in places
         ]
@@ -52,8 +69,11 @@ class StatusPage:
                 "output": observer.names.output_topic,
                 "model": self._normalizer.model_id,
                 "rules": RULES,
+                "longest_try": MAX_TRIED_CHARACTERS,
                 "problem": verdict.unready,
                 "healthy": not verdict.unhealthy,
+                "kafka_answers": verdict.kafka_answers,
+                "warning": verdict.dead_reason and dead_letter_warning(verdict.dead_reason),
                 "processes": len(verdict.places),
                 "posts_per_second": verdict.posts_per_second,
                 "history": list(observer.history),
@@ -69,10 +89,12 @@ class StatusPage:
         return list(filter(None, chain.from_iterable(in_turn)))[:RECENT_POSTS]
 
     def try_post(self, request: WSGIEnvironment) -> Reply:
-        """Nothing is published, counted or logged. Short texts, one at a time, spare the stream."""
+        """Nothing is published, counted or logged. One text at a time spares the stream."""
         if request["REQUEST_METHOD"] != "POST" or not request["CONTENT_TYPE"].startswith("application/json"):
             return plain('POST {"text": "u r gr8"} as application/json.', HTTPStatus.BAD_REQUEST)
-        too_long = plain(f"Try at most {MAX_TRIED_CHARACTERS:,} characters.", HTTPStatus(413))
+        too_long = plain(
+            f"That is too long: try at most {MAX_TRIED_CHARACTERS:,} characters.", HTTPStatus(413)
+        )
         try:
             if (length := int(request.get("CONTENT_LENGTH") or 0)) > MAX_TRIED_BYTES:
                 return too_long
@@ -84,7 +106,17 @@ class StatusPage:
         if len(text) > MAX_TRIED_CHARACTERS:
             return too_long
         with self._trying:
-            return as_json(self._normalizer.normalize(text))
+            result = self._normalizer.normalize(text)
+            words = [] if result.edits else self._normalizer.explain(text)
+        return as_json(asdict(result) | {"foreign": any(word.decision == READS_AS_FOREIGN for word in words)})
+
+
+def dead_letter_warning(reason: str) -> str:
+    step = NEXT_STEPS.get(Reason(reason), "Please report this as a bug.")
+    return (
+        f"The latest records have become dead letters, most for the reason {reason}. {step} "
+        "“tweetnorm dead” lists them, and “tweetnorm dead --resend” sends them back."
+    )
 
 
 def file(request: WSGIEnvironment) -> Reply:

@@ -3,6 +3,8 @@
 
 const HISTORY_POINTS = 60;
 let knownRules = [];
+let longestTry = Infinity;
+let lastCurrent = null; // when the worker and Kafka both last answered
 
 const byId = (id) => document.getElementById(id);
 const fill = (id, ...children) => byId(id).replaceChildren(...children);
@@ -15,9 +17,13 @@ function element(tag, properties, ...children) {
   return made;
 }
 
+class Refusal extends Error {}
+
 async function ask(path, options) {
-  const reply = await fetch(path, { signal: AbortSignal.timeout(20000), ...options });
-  if (!reply.ok) throw new Error(await reply.text());
+  // Only the counters wait for Kafka. A frozen worker takes the call and never answers.
+  const signal = AbortSignal.timeout(path === "counters.json" ? 30000 : 5000);
+  const reply = await fetch(path, { signal, ...options });
+  if (!reply.ok) throw new Refusal(await reply.text());
   return reply.json();
 }
 
@@ -39,17 +45,30 @@ function showState(text, kind) {
   Object.assign(byId("state"), { textContent: text, className: kind });
 }
 
+// `silence` says who is not answering, if anyone.
+function showAge(silence, warning) {
+  if (!silence) lastCurrent = new Date();
+  const age = lastCurrent ? `are from about ${lastCurrent.toLocaleTimeString()}` : "may be old";
+  const notice = silence ? `${silence}, so the faded figures ${age}.` : warning ?? "";
+  document.querySelector("main").classList.toggle("stale", Boolean(silence));
+  if (byId("notice").textContent !== notice) fill("notice", notice); // or a screen reader would repeat it
+}
+
 function showStatus(status) {
   knownRules = status.rules;
+  longestTry = status.longest_try;
   document.title = `tweetnorm: ${status.group}`;
   fill("identity", `${status.input} → ${status.output} · group ${status.group} · model ${status.model}`);
-  showState(status.problem ?? "healthy", !status.healthy ? "bad" : status.problem ? "" : "good");
+  const trouble = status.problem ?? (status.warning && "records are going to dead letters");
+  showState(trouble ?? "healthy", !status.healthy ? "bad" : trouble ? "" : "good");
+  showAge(status.kafka_answers ? null : "Kafka does not answer", status.warning);
   const rate = status.posts_per_second;
   fill("rate", rate > 0 && rate < 10 ? rate.toFixed(1) : number(rate));
   fill("lag", number(sum(status.partitions.map((held) => held.lag))));
   showHistory(status.history);
   showPartitions(status);
   showStream(status.posts);
+  if (tryAgain) tryTweet();
 }
 
 function showHistory(rates) {
@@ -81,6 +100,7 @@ function showStream(posts) {
 
 function showCounters(counters) {
   fill("counters-problem", counters.error ?? "");
+  document.querySelector("main").classList.toggle("uncounted", Boolean(counters.error));
   if (counters.error) return;
   const listed = (counts) => Object.entries(counts).sort((a, b) => b[1] - a[1])
     .map(([name, count]) => `${number(count)} ${name.replaceAll("_", " ")}`);
@@ -106,24 +126,33 @@ function showCounters(counters) {
 function showTried(result) {
   fill("tried", ...withEdits(result, (edit) => [inserted(edit)]));
   const items = result.edits.map((edit) => element("li", {},
-    removed(edit), inserted(edit), element("small", {}, ` ${edit.rule} ${edit.confidence.toFixed(2)}`),
+    removed(edit), inserted(edit), element("small", {}, ` ${edit.rule}, confidence ${edit.confidence.toFixed(2)}`),
   ));
-  fill("edits", ...(items.length || !result.text ? items : [element("li", {}, "No edits")]));
+  fill("edits", ...items);
+  const why = result.foreign ? "Left alone: this does not look like English." : "No edits.";
+  fill("try-note", items.length || !result.text ? "" : why);
 }
 
 // One request at a time. What is typed meanwhile is sent when it returns.
 let trying = false;
+let tryAgain = false;
 async function tryTweet() {
   if (trying) return;
   trying = true;
   const text = byId("try").value;
   try {
+    // The worker would hang up on a very long one before its answer could be read.
+    if (Array.from(text).length > longestTry) {
+      throw new Refusal(`That is too long: try at most ${number(longestTry)} characters.`);
+    }
     const headers = { "Content-Type": "application/json" };
     showTried(await ask("try", { method: "POST", headers, body: JSON.stringify({ text }) }));
     fill("try-problem");
+    tryAgain = false;
   } catch (error) {
     showTried({ text: "", edits: [] });
-    fill("try-problem", error.message);
+    tryAgain = !(error instanceof Refusal);
+    fill("try-problem", tryAgain ? "The worker does not answer." : error.message);
   }
   trying = false;
   if (byId("try").value !== text) tryTweet();
@@ -134,11 +163,11 @@ async function keepAsking(path, seconds, show, failed) {
   setTimeout(keepAsking, seconds * 1000, path, seconds, show, failed);
 }
 
-function showReachable(reachable) {
-  document.querySelector("main").classList.toggle("stale", !reachable);
-  if (!reachable) showState("the worker does not answer", "bad");
+function showSilence() {
+  showState("the worker does not answer", "bad");
+  showAge("The worker does not answer");
 }
 
 byId("try").addEventListener("input", tryTweet);
-keepAsking("status.json", 1, (status) => { showReachable(true); showStatus(status); }, () => showReachable(false))
+keepAsking("status.json", 1, showStatus, showSilence)
   .then(() => keepAsking("counters.json", 2.1, showCounters, () => {}));
