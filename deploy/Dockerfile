@@ -1,15 +1,15 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t tweetnorm .
 # FROM cannot read .python-version, so a test holds this equal to it.
 ARG PYTHON_VERSION=3.14
-FROM python:${PYTHON_VERSION}-slim AS build
+# The full image has a compiler, which Faust needs on ARM.
+FROM python:${PYTHON_VERSION} AS build
 WORKDIR /src
 COPY LICENSE NOTICE README.md constraints.txt pyproject.toml ./
 COPY normalizer normalizer
 COPY schemas schemas
 COPY worker worker
 RUN python -m venv --without-pip /opt/tweetnorm
-# The image has no compiler, so every dependency must come as a wheel.
-RUN python -m pip --python /opt/tweetnorm install --only-binary :all: -c constraints.txt .
+RUN python -m pip --python /opt/tweetnorm install --prefer-binary -c constraints.txt .
 
 FROM python:${PYTHON_VERSION}-slim
 COPY --from=build /opt/tweetnorm /opt/tweetnorm

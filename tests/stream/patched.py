@@ -80,6 +80,56 @@ def agent_bug():
     Metrics.note_batch = lambda *_: 1 / 0
 
 
+def managed_service():
+    """Meets a cluster that refuses our limits on topics, and takes no questions about them."""
+    from confluent_kafka import KafkaError, KafkaException
+    from confluent_kafka.admin import AdminClient
+
+    create_topics = AdminClient.create_topics
+
+    def with_bad_limits(self, topics, **options):
+        for topic in topics:
+            topic.config.update({name: "refused" for name in topic.config if name != "cleanup.policy"})
+        return create_topics(self, topics, **options)
+
+    def unsupported(*_, **__):
+        raise KafkaException(KafkaError(KafkaError._UNSUPPORTED_FEATURE))
+
+    AdminClient.create_topics = with_bad_limits
+    AdminClient.describe_configs = AdminClient.describe_topics = unsupported
+
+
+def slow_normalizer():
+    """Takes a second over each post that starts with slow."""
+    import time
+
+    from normalizer import Normalizer
+
+    changes = Normalizer.changes
+
+    def slow(self, texts, langs=None):
+        time.sleep(sum(text.startswith("slow") for text in texts))
+        return changes(self, texts, langs)
+
+    Normalizer.changes = slow
+
+
+def dies_while_resending():
+    """Is killed when three records have gone back."""
+    import os
+
+    from worker.stream.feeding import Feeder
+
+    send = Feeder.send
+
+    def last_act(self, *arguments, **envelope):
+        send(self, *arguments, **envelope)
+        if self.flush() == 3:
+            os._exit(9)
+
+    Feeder.send = last_act
+
+
 if __name__ == "__main__":
     from worker.cli import main
 

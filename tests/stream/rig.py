@@ -142,8 +142,8 @@ class Stream:
         worker.stop()
         return worker
 
-    def run(self, *arguments, status=0, **options):
-        command = [*TWEETNORM, *map(str, arguments)]
+    def run(self, *arguments, status=0, command=TWEETNORM, **options):
+        command = [*command, *map(str, arguments)]
         done = subprocess.run(
             command, env=self.environment, capture_output=True, text=True, timeout=PATIENCE, **options
         )

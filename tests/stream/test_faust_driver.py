@@ -21,6 +21,7 @@ class Script:
         self.stop = lambda loop=asyncio.get_running_loop(): loop.call_soon_threadsafe(stopping.set)  # noqa: B008
 
     def fetch(self):
+        self.calls.append(("fetch",))
         return self.fetches.pop(0) if self.fetches else self.stop() and []
 
     def __getattr__(self, name):
@@ -70,17 +71,17 @@ def test_only_the_driver_imports_from_inside_faust():
     assert [path.name for path in sources if inside.search(path.read_text())] == ["faust_driver.py"]
 
 
-def test_each_fetch_is_one_event_acknowledged_after_the_agent():
+def test_each_batch_is_one_event_and_the_next_is_fetched_after_the_agent():
     calls = []
     table = run([[1, 2], [], [1]], calls)
-    first, second = [("agent", [1, 2]), ("acknowledge", [1, 2])], [("agent", [1]), ("acknowledge", [1])]
-    assert calls == [("join",), *first, *second, ("drain",), ("leave",)]
+    assert [call[0] for call in calls[:-3]] == ["join", "fetch", "agent", "fetch", "fetch", "agent"]
+    assert (calls[2], calls[-4:]) == (("agent", [1, 2]), [("agent", [1]), ("fetch",), ("drain",), ("leave",)])
     assert (table[0], table.unsaved) == (Row(next=1), {0})
     assert table.changelog_topic_name == "test-counters-changelog"
 
 
-def test_an_agents_error_acknowledges_nothing_and_ends_the_run():
+def test_an_agents_error_commits_nothing_and_ends_the_run():
     calls = []
     with pytest.raises(ZeroDivisionError):
         run([[0], [1]], calls)
-    assert calls == [("join",), ("leave",)]
+    assert calls == [("join",), ("fetch",), ("leave",)]

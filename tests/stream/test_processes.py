@@ -89,7 +89,7 @@ def test_a_wrong_address_is_one_line():
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        (["--broker", "kafka://127.0.0.1:1"], "--broker takes host:port"),
+        (["--broker", "http://127.0.0.1:1"], "--broker takes host:port"),
         (["--broker", "me:hunter2@127.0.0.1:1"], "--sasl-password"),
         (["--input-topic", "raw tweets"], "--input-topic takes letters"),
         (["--input-topic", "a", "--output-topic", "a"], "must differ"),

@@ -55,6 +55,29 @@ def test_posts_flow_and_no_secret_is_logged(bare, kafka, listener, flags):
     assert "confidential" not in worker.log
 
 
+def test_a_platforms_address_and_pem_text_are_taken(bare, kafka):
+    address = kafka.nodes[0]["MTLS"].replace("127.0.0.1", "localhost")  # which its certificate does not name
+    ca, certificate, key = (
+        (kafka.folder / name).read_text() for name in ("ca.pem", "client.pem", "client.key")
+    )
+    bare.environment |= {
+        "TWEETNORM_BROKER": f"kafka+ssl://{address},kafka+ssl://{address}",
+        "TWEETNORM_TLS_CA": ca,
+        "TWEETNORM_TLS_CERT": certificate.replace("\n", "\\n"),
+        "TWEETNORM_TLS_KEY": key,
+        "TWEETNORM_TLS_CHECK_HOST": "false",
+    }
+    bare.run("feed", "-", input="thx\n")
+    worker = bare.work("--processes", "2", "--log-level", "debug")
+    assert [record["normalized"] for record in bare.outputs()] == ["thanks"]
+
+    body = key.splitlines()[1]
+    bare.environment["TWEETNORM_TLS_KEY"] = key.split("\n", 1)[1]
+    refusal = bare.run("stats", status=2).stderr
+    assert "is neither" in refusal
+    assert body not in refusal + worker.log
+
+
 def test_each_wrong_credential_is_one_line_with_its_cause(real, kafka):
     at, wrong = kafka.nodes[0], ["--sasl-username", "admin", "--sasl-password", "hunter2"]
     cases = [
@@ -63,6 +86,9 @@ def test_each_wrong_credential_is_one_line_with_its_cause(real, kafka):
         (at["TLS"], ["--tls-ca", "stranger.pem"], "certificate verify failed"),
         (at["TLS"], ["--tls"], "certificate verify failed"),
         (at["TLS"].replace("127.0.0.1", "localhost"), TRUST, "certificate verify failed"),
+        (at["TLS"], ["--tls-ca", "stranger.pem", "--no-tls-check-host"], "certificate verify failed"),
+        (at["TLS"], ["--tls", "--no-tls-check-host"], "needs --tls-ca"),
+        (f"kafka+ssl://{at['TLS']}", ["--no-tls"], "contradicts"),
         (at["TLS"], [], "--tls"),
         (at["MTLS"], TRUST, "--tls-cert"),
         (at["CLEARLOGIN"], LOGIN, "--no-tls"),  # a password does not travel in the clear unasked

@@ -12,6 +12,7 @@ from aiokafka.record.util import calc_crc32c
 from confluent_kafka import TopicPartition
 from confluent_kafka.admin import NewPartitions
 
+from tests.stream.patched import managed_service, patched
 from tests.stream.rig import finish, post
 
 
@@ -139,6 +140,61 @@ def test_a_recreated_input_is_read_from_its_beginning(real):
     assert real.work().events("the input topic is new")
     assert real.numbers() == list(range(300))
     real.assert_counters_match_distinct_outputs()
+
+
+def copy_input(stream, keep_timestamps):
+    """As a restore would: the same records at the same offsets, in a topic with another id."""
+    records = [
+        {"value": m.value(), "partition": m.partition(), "timestamp": m.timestamp()[1] * keep_timestamps}
+        for m in stream.scan(stream.input)
+    ]
+    stream.delete(stream.input)
+    stream.create(stream.input)
+    stream.send(records)
+
+
+def test_a_restored_input_is_taken_up_where_it_was_and_a_doubtful_one_waits_for_an_operator(real, kafka):
+    real.send_posts(range(100))
+    real.work()
+    copy_input(real, keep_timestamps=True)
+    real.send_posts(range(100, 120))
+    real.work()
+    assert real.numbers() == list(range(120))
+
+    copy_input(real, keep_timestamps=False)
+    real.send_posts(range(120, 140))
+    advice = re.search(r"Cannot tell .* HOST:PORT (.*--execute)", real.worker().failure())[1]
+    kafka.tool("consumer.group.ConsumerGroupCommand", *advice.split(), "--to-offset", "30")
+    real.work()
+    assert real.numbers() == list(range(140))
+    real.assert_counters_match_distinct_outputs()
+
+
+def test_of_two_input_topics_in_one_group_only_one_is_read(real):
+    other = f"{real.group}.other"
+    real.create(other)
+    real.send_posts(range(40))
+    real.send(map(post, range(40)), topic=other)
+    assert (
+        "--group of its own"
+        in real.run("worker", "--input-topic", other, "--input-topic", real.input, status=2).stderr
+    )
+
+    real.work("--processes", "2", "--input-topic", real.input)
+    assert f"keeps the counters of {real.input}" in real.worker("--input-topic", other).failure()
+    assert real.numbers() == list(range(40))
+    real.assert_counters_match_distinct_outputs()
+
+
+def test_a_service_that_refuses_optional_settings_and_shows_none_does_not_stop_a_start(real):
+    real.send_posts(range(20))
+    worker = real.work(command=patched(managed_service))
+    assert {event["topic"] for event in worker.events("the topic has the cluster's own limits")} == {
+        real.dead,
+        real.changelog,
+    }
+    assert real.settings(real.changelog)["cleanup.policy"] == "compact"
+    assert real.numbers() == list(range(20))
 
 
 def test_input_deleted_before_it_was_read_is_reported(real):

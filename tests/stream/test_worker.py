@@ -9,7 +9,7 @@ import orjson
 
 from normalizer import Normalizer
 from schemas import json_schema
-from tests.stream.patched import agent_bug, normalizer_bug, patched
+from tests.stream.patched import agent_bug, dies_while_resending, normalizer_bug, patched
 from tests.stream.rig import TWEETNORM, post, wait_until
 
 CODECS = ("gzip", "snappy", "lz4", "zstd")
@@ -106,6 +106,34 @@ def test_bad_records_become_dead_letters_that_can_be_sent_back_once(stream):
     assert stream.run("dead", "--all").stdout.count("\n") == len(bad)
 
 
+def test_a_record_goes_back_once_after_a_replay_and_after_interruptions(stream):
+    # Two are alike in every way, and are still two records.
+    values = [b'{"text": %d}' % number for number in (0, 0, *range(1, 7))]
+    stream.send(
+        {"value": value, "partition": 0, "timestamp": int(time.time()) // 100 * 100_000} for value in values
+    )
+    stream.work()
+    stream.send([{"value": m.value(), "partition": 0} for m in stream.scan(stream.dead)], topic=stream.dead)
+
+    for _ in range(2):
+        stream.run("dead", "--resend", command=patched(dies_while_resending), status=9)
+    assert "Sent 2 records" in stream.run("dead", "--resend").stderr
+    stream.send([{"value": next(stream.scan(stream.dead)).value(), "partition": 0}], topic=stream.dead)
+    assert "Sent 0 records" in stream.run("dead", "--resend").stderr
+    assert [message.value() for message in stream.scan(stream.input)] == values * 2
+
+
+def test_a_schema_id_in_a_header_is_obeyed_and_not_passed_on(embedded):
+    headers = [("__key_schema_id", b"\x01k"), ("__value_schema_id", b"\x01v")]
+    avro = b"\x0ethx ppl"  # a record of one string, which is also good UTF-8
+    embedded.send({"value": value, "headers": headers, "partition": 0} for value in (avro, post(0), None))
+    embedded.work()
+
+    assert [message.headers() for message in embedded.scan(embedded.output)] == [headers[:1]] * 2
+    (letter,) = embedded.letters()
+    assert (letter["reason"], len(letter["headers"])) == ("unsupported_format", 2)
+
+
 def test_a_stream_of_dead_letters_is_plain_in_logs_and_metrics(embedded):
     embedded.send([b'{"unknown": "thx"}'] * 99 + [post(0)])
     worker = embedded.worker()
@@ -115,7 +143,7 @@ def test_a_stream_of_dead_letters_is_plain_in_logs_and_metrics(embedded):
     assert event["level"] == "error"
     assert "no_text" in event["reasons"]
     wait_until(lambda: worker.metric("dead_letters_total", reason="no_text") == 99, "all are reported")
-    assert worker.metric("dead_ratio") > 0.9
+    wait_until(lambda: worker.metric("dead_ratio") > 0.9, "the ratio is high")
     assert worker.wait_for("started")["web"].startswith("http://127.0.0.1:")
 
 

@@ -28,7 +28,9 @@ def dead(resend: bool, include_resent: bool, as_json: bool, connection: Connecti
     complain = Complaints()
     letters = DeadLetters(Cluster(connection), names, include_resent, complain)
     if resend:
-        click.echo(f"Sent {letters.resend():,} records back to {names.input_topic}.", err=True)
+        sent, repeats = letters.resend()
+        left_out = f" Left out {repeats:,} letters whose records had gone before." if repeats else ""
+        click.echo(f"Sent {sent:,} records back to {names.input_topic}.{left_out}", err=True)
         complain.settle("were not sent back")
         return
     count = 0

@@ -23,7 +23,7 @@ from worker.stream.counters import group_totals
 from worker.stream.demo import MAX_RECORD_BYTES, DemoRun
 from worker.stream.embedded import embedded_broker
 from worker.stream.errors import StreamError
-from worker.stream.processes import FOLDER_VARIABLE, child_workers, shared_folder
+from worker.stream.processes import FOLDER_VARIABLE, child_workers, require_posix, shared_folder
 from worker.stream.pulse import Board
 from worker.stream.settings import DEFAULT_NAMES, Connection
 from worker.web.site import Web, open_site
@@ -62,6 +62,7 @@ def demo(
       tweetnorm demo --serve
       tweetnorm demo tweets.csv --output normalized.jsonl
     """
+    require_posix()
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, signal.default_int_handler)
     names, complain = DEFAULT_NAMES, Complaints()

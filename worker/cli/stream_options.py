@@ -2,17 +2,19 @@
 
 import dataclasses
 import functools
+import os
 import re
 from collections.abc import Callable, Collection
+from pathlib import Path
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from worker.cli.model_options import READABLE_FILE, setting
+from worker.cli.model_options import setting
 from worker.logs import configure_logs
 from worker.stream.errors import StreamError
-from worker.stream.settings import DEFAULT_NAMES, Connection, Creation, Names
+from worker.stream.settings import DEFAULT_NAMES, Connection, Creation, Names, Pem
 from worker.terminal import printable
 
 Command = Callable[..., Any]
@@ -67,6 +69,33 @@ def name_flag(flag: str, default: str, description: str) -> Callable[[Command], 
     return setting(flag, default=default, callback=kafka_name, metavar="NAME", help=description)
 
 
+def one_topic(context: click.Context, parameter: click.Parameter, names: tuple[str, ...]) -> str:
+    if len(set(names)) > 1:
+        raise StreamSettingError(
+            "--input-topic takes one topic, as a group's counters are for one. "
+            "Run a worker for each, with a --group of its own."
+        )
+    return kafka_name(context, parameter, names[0] if names else "")
+
+
+def pem_flag(flag: str, description: str) -> Callable[[Command], Command]:
+    return setting(flag, callback=pem, metavar="FILE|PEM", help=description)
+
+
+def pem(context: click.Context, parameter: click.Parameter, value: str | None) -> Pem | None:
+    if value is None:
+        return None
+    if "-----BEGIN " in value:
+        return value.replace("\\n", "\n")  # as a file of variables has to write it
+    if not os.access(value, os.R_OK) or Path(value).is_dir():
+        # What is not a path may be a key that has lost its first line.
+        shown = "its value" if len(value) > 60 and "." not in value else repr(value)
+        raise StreamSettingError(
+            f"{parameter.opts[0]} takes a readable file or PEM text, and {shown} is neither."
+        )
+    return Path(value)
+
+
 connection_options = gathered(
     "connection",
     Connection,
@@ -74,10 +103,15 @@ connection_options = gathered(
     setting(
         "--tls/--no-tls", default=None, help="Encrypt, and verify the broker. On with any TLS or SASL flag."
     ),
-    setting("--tls-ca", type=READABLE_FILE, help="The authority to trust, as PEM, in place of the system's."),
-    setting("--tls-cert", type=READABLE_FILE, help="Our certificate, as PEM, for mutual TLS."),
-    setting("--tls-key", type=READABLE_FILE, help="Its private key, as PEM."),
+    pem_flag("--tls-ca", "The authority to trust, in place of the system's."),
+    pem_flag("--tls-cert", "Our certificate, for mutual TLS."),
+    pem_flag("--tls-key", "Its private key. Give its text only as the variable."),
     setting("--tls-key-password", help="If that key is encrypted. Best given as the variable."),
+    setting(
+        "--tls-check-host/--no-tls-check-host",
+        default=True,
+        help="Off, any certificate from --tls-ca will do, whatever host it names.",
+    ),
     setting(
         "--sasl-mechanism",
         type=click.Choice(["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], case_sensitive=False),
@@ -93,7 +127,14 @@ name_options = gathered(
     name_flag(
         "--group", DEFAULT_NAMES.group, "The workers' consumer group, which also names their counters."
     ),
-    name_flag("--input-topic", DEFAULT_NAMES.input_topic, "Raw posts."),
+    setting(
+        "--input-topic",
+        default=[DEFAULT_NAMES.input_topic],
+        multiple=True,  # or all but the last would be dropped in silence
+        callback=one_topic,
+        metavar="NAME",
+        help="Raw posts.",
+    ),
     name_flag("--output-topic", DEFAULT_NAMES.output_topic, "Normalized records."),
     name_flag("--dead-topic", DEFAULT_NAMES.dead_topic, "Records that could not be used."),
 )
@@ -116,7 +157,9 @@ def flags_given(names: Collection[str]) -> list[str]:
             if isinstance(value, bool):
                 arguments.append(option.opts[0] if value else option.secondary_opts[0])
             else:
-                arguments += [f"{option.opts[0]}={each}" for each in (value if option.multiple else [value])]
+                arguments += [
+                    f"{option.opts[0]}={each}" for each in (value if isinstance(value, tuple) else [value])
+                ]
     return arguments
 
 

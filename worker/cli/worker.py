@@ -22,7 +22,7 @@ from worker.cli.stream_options import (
 from worker.logs import FORMATS, LEVELS, configure_logs, show_client_logs
 from worker.stream.cluster import Cluster
 from worker.stream.errors import StreamError
-from worker.stream.processes import FOLDER_VARIABLE, parents_folder, shared_folder, supervise
+from worker.stream.processes import FOLDER_VARIABLE, parents_folder, require_posix, shared_folder, supervise
 from worker.stream.pulse import Board, Pulses
 from worker.stream.settings import Connection, Creation, Delivery, Names
 from worker.stream.topics import SMALLEST_MESSAGE_LIMIT, prepare
@@ -90,7 +90,7 @@ web_port_option = setting(
     "--stall-timeout",
     default=STALL_TIMEOUT,
     type=click.FloatRange(3),
-    help="Seconds with lag and no progress before /healthz fails.",
+    help="/healthz fails after this many seconds with lag and no progress, or half as many of silence.",
 )
 @setting(
     "--log-level", default="info", type=click.Choice(LEVELS, case_sensitive=False), help="The least to log."
@@ -126,6 +126,7 @@ def worker(
     Example:
       tweetnorm worker --broker localhost:9092 --processes 2
     """
+    require_posix()
     configure_logs(log_level, log_format)
     with ExitStack() as stack:
         folder = stack.enter_context(shared_folder()) if processes > 1 else None

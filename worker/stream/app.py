@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 import time
+from queue import SimpleQueue
 from typing import Any
 
 import structlog
@@ -16,6 +17,7 @@ from schemas import ReadOptions
 from worker.pipeline import Outcome
 from worker.stream.batches import Batch
 from worker.stream.cluster import Cluster
+from worker.stream.counters import Mark
 from worker.stream.faust_driver import BatchApp, BatchSchema, CounterTable
 from worker.stream.membership import Member
 from worker.stream.metrics import Metrics
@@ -45,7 +47,9 @@ def build_app(
                 metrics.note_counts(counts)
                 if new := batch.from_offset(share, row.next):
                     counts = counts if new == share.places else outcome.counts(new)
-                    counters[share.partition] = row.advanced(batch.offsets[new[-1]] + 1, counts)
+                    last = new[-1]
+                    mark = Mark.of(batch.timestamps[last], batch.values[last])
+                    counters[share.partition] = row.advanced(batch.offsets[last] + 1, mark, counts)
 
     @app.agent(raw_posts, name="normalize")
     async def normalize(stream: Any) -> None:
@@ -53,10 +57,11 @@ def build_app(
             batch: Batch = event.value
             if batch.offsets:
                 started = time.perf_counter()
-                outcome = processor.process(batch)
+                batch, outcome = processor.process(batch)
                 member.publisher.send(batch, outcome)
                 count(batch, outcome)
                 metrics.note_batch(batch, outcome, time.perf_counter() - started)
+            member.acknowledge(batch)
             event.ack()
 
     return app, member
@@ -77,15 +82,23 @@ def run_worker(
     async def main() -> None:
         loop, stopping = asyncio.get_running_loop(), asyncio.Event()
 
+        def stop(*_: object) -> None:
+            deadline.begin()
+            loop.call_soon_threadsafe(stopping.set)
+
         def orphaned() -> None:
             loop.remove_reader(sys.stdin)
-            stopping.set()
+            stop()
+
+        async def hurry_any_end() -> None:
+            await stopping.wait()
+            deadline.begin()
 
         for number in signal.SIGTERM, signal.SIGINT:
-            loop.add_signal_handler(number, stopping.set)
+            signal.signal(number, stop)  # the loop's own handlers would wait for the end of the batch
         if supervised:
             loop.add_reader(sys.stdin, orphaned)
-        deadline = asyncio.create_task(_enforce_deadline(stopping))
+        hurrying = asyncio.create_task(hurry_any_end())
 
         normalizer.preload()
         processor = Processor(normalizer, read_options, layout)
@@ -97,19 +110,27 @@ def run_worker(
             await app.batch_consumer.consume(member, stopping)
         finally:
             await app.stop()
-            deadline.cancel()
+            hurrying.cancel()
+            for number in signal.SIGTERM, signal.SIGINT:
+                signal.signal(number, signal.SIG_IGN)
 
+    deadline = Deadline()
+    deadline.start()
     asyncio.run(main())
 
 
-async def _enforce_deadline(stopping: asyncio.Event) -> None:
+class Deadline(threading.Thread):
     """A call to a broker that is down cannot be interrupted, so the process is ended around it."""
 
-    def give_up() -> None:
+    def __init__(self) -> None:
+        super().__init__(name="deadline", daemon=True)
+        self._begun: SimpleQueue[None] = SimpleQueue()  # unlike an Event, safe in a signal's handler
+
+    def begin(self) -> None:
+        self._begun.put(None)
+
+    def run(self) -> None:
+        self._begun.get()
+        time.sleep(STOP_SECONDS)
         log.error("Kafka did not answer before the stop; posts since the last commit will be read again")
         os._exit(1)
-
-    await stopping.wait()
-    timer = threading.Timer(STOP_SECONDS, give_up)
-    timer.daemon = True
-    timer.start()

@@ -1,4 +1,4 @@
-"""The records of one fetch."""
+"""The records of one fetch, or of a part of it."""
 
 import operator
 from bisect import bisect_left, bisect_right
@@ -8,7 +8,9 @@ from typing import Any, NamedTuple, cast
 
 from confluent_kafka import KafkaError, Message
 
-UNREADABLE_HEADERS = ()
+MAX_HEADERS = 1000  # each takes seventy times the memory that it does in Kafka
+# What stands for a record's headers when they cannot be kept. Like None, each holds no header.
+UNREADABLE_HEADERS, TOO_MANY_HEADERS = (), frozenset[Any]()
 
 
 class Record(NamedTuple):
@@ -27,7 +29,7 @@ class Share(NamedTuple):
     partition: int
     places: range  # in the batch
     end: int
-    leader_epoch: int | None  # of the offset before `end`, where that is a record
+    leader_epoch: int | None  # of the offset before `end`, where that is known
 
 
 @dataclass(slots=True)
@@ -39,13 +41,29 @@ class Batch:
     offsets: list[int]
     values: list[bytes | None]
     keys: list[bytes | None]
-    headers: list[Any]  # each None, a list of pairs, or UNREADABLE_HEADERS
+    headers: list[Any]  # each a list of pairs, None, or one of the stand-ins above
     timestamps: list[int]
     shares: list[Share]
 
+    def part(self, start: int, stop: int) -> Batch:
+        """These records. A share that has none goes with the first part."""
+        if start == 0 and stop >= len(self.offsets):
+            return self
+        shares = []
+        for share in self.shares:
+            first, last = max(share.places.start, start), min(share.places.stop, stop)
+            if first < last or (start == 0 and not share.places):
+                end = self.offsets[last - 1] + 1 if last < share.places.stop else share.end
+                epoch = share.leader_epoch if end == share.end else None
+                shares.append(Share(share.partition, range(first - start, last - start), end, epoch))
+        return Batch(self.topic, *(column[start:stop] for column in self._columns), shares=shares)  # type: ignore[misc]
+
     def record(self, place: int) -> Record:
-        columns = self.partitions, self.offsets, self.values, self.keys, self.headers, self.timestamps
-        return Record._make([self.topic, *(column[place] for column in columns)])
+        return Record._make([self.topic, *(column[place] for column in self._columns)])
+
+    @property
+    def _columns(self) -> tuple[list[Any], ...]:
+        return self.partitions, self.offsets, self.values, self.keys, self.headers, self.timestamps
 
     def from_offset(self, share: Share, offset: int) -> range:
         """The places of a share's records at that offset and above."""
@@ -60,6 +78,13 @@ def headers_of(message: Message) -> Any:
         return operator.call(message.headers)
     except UnicodeDecodeError, SystemError:
         return UNREADABLE_HEADERS
+
+
+def _within_limit(message: Message, headers: Any) -> Any:
+    if len(headers) <= MAX_HEADERS:
+        return headers
+    message.set_headers([])  # frees them
+    return TOO_MANY_HEADERS
 
 
 def into_batch(topic: str, messages: list[Any], on_error: Callable[[KafkaError, Message], None]) -> Batch:
@@ -90,7 +115,7 @@ def into_batch(topic: str, messages: list[Any], on_error: Callable[[KafkaError, 
         [record.offset() for record in records],
         [record.value() for record in records],
         [record.key() for record in records],
-        [headers_of(record) for record in records],
+        [(headers := headers_of(record)) and _within_limit(record, headers) for record in records],
         [record.timestamp()[1] for record in records],
         list(shares.values()),
     )

@@ -27,6 +27,8 @@ from worker.stream.settings import Connection
 
 # Long enough for a busy broker, and short enough to report a wrong address within 15 s.
 TIMEOUT = 8.0
+SILENCES = (KafkaError._TIMED_OUT, KafkaError._TRANSPORT)
+ZERO_ID = "A" * 22  # in base 64: what a cluster that keeps no ids reports
 CLIENT_LOG = logging.getLogger("librdkafka")  # silent but in a running worker: see logs.py
 
 
@@ -108,7 +110,7 @@ class Cluster:
                 raise StreamError(
                     f"Kafka refused to {purpose}: {error.str()}. Grant this user the right."
                 ) from None
-            if error.code() in (KafkaError._TIMED_OUT, KafkaError._TRANSPORT):
+            if error.code() in SILENCES:
                 raise self._unreachable() from None
             raise Unreachable(f"Kafka could not {purpose}: {error.str()}.") from None
 
@@ -128,26 +130,23 @@ class Cluster:
         return range(count)
 
     def topic_id(self, topic: str) -> str | None:
-        """What tells a topic from an earlier one of the same name."""
+        """What tells a topic from an earlier one of the same name, where the cluster keeps such a thing."""
         if not self.has_controller:
             return None
-        with self.asking(f"describe the topic {topic}"):
+        with self.asking(f"describe the topic {topic}"), _unless_refused():
             answers = self.admin.describe_topics(TopicCollection([topic]), request_timeout=TIMEOUT)
-            return str(answers[topic].result().topic_id)
+            return known_id(str(answers[topic].result().topic_id))
+        return None
 
     def topic_settings(self, topic: str) -> dict[str, str]:
-        """Empty when this user may not see them."""
+        """Those that the cluster will show to this user, which may be none."""
         if not self.has_controller:
             return {}
         resource = ConfigResource(ResourceType.TOPIC, topic)
-        with self.asking(f"describe the settings of {topic}"):
-            try:
-                entries = self.admin.describe_configs([resource], request_timeout=TIMEOUT)[resource].result()
-            except KafkaException as exception:
-                if error_of(exception).code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
-                    return {}
-                raise
-        return {name: entry.value for name, entry in entries.items()}
+        with self.asking(f"describe the settings of {topic}"), _unless_refused():
+            entries = self.admin.describe_configs([resource], request_timeout=TIMEOUT)[resource].result()
+            return {name: entry.value for name, entry in entries.items() if entry.value}
+        return {}
 
     def bounds(self, topic: str, partitions: Iterable[int]) -> dict[int, range]:
         """The offsets that each partition holds, those of open transactions included."""
@@ -186,6 +185,20 @@ def committed_offsets(consumer: Consumer, topic: str, partitions: Iterable[int])
     if errors := [commit.error for commit in found if commit.error]:
         raise KafkaException(errors[0])
     return {commit.partition: commit for commit in found if commit.offset >= 0}
+
+
+def known_id(topic_id: str | None) -> str | None:
+    return None if topic_id == ZERO_ID else topic_id
+
+
+@contextmanager
+def _unless_refused() -> Iterator[None]:
+    """For a question that some services do not take, and whose answer we can do without."""
+    try:
+        yield
+    except KafkaException as exception:
+        if error_of(exception).code() in SILENCES:
+            raise
 
 
 def _cause(error: KafkaError) -> str:

@@ -1,9 +1,10 @@
 """The rows of the counter table, and reading them back from Kafka."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import orjson
 from confluent_kafka import TopicPartition
@@ -11,13 +12,24 @@ from confluent_kafka import TopicPartition
 from schemas import FormatError
 from schemas.output import load_versioned
 from worker.counts import Counts
-from worker.stream.cluster import Cluster
+from worker.stream.cluster import Cluster, known_id
 from worker.stream.errors import StreamError
 from worker.stream.reading import TopicReader
 from worker.stream.settings import Names
 
 ROW_VERSION = 1
 TAIL_LENGTH = 64
+
+
+class Mark(NamedTuple):
+    """Enough of a record to know it again."""
+
+    timestamp: int
+    checksum: int
+
+    @classmethod
+    def of(cls, timestamp: int, value: bytes | None) -> Self:
+        return cls(timestamp, zlib.crc32(value or b""))
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,29 +43,35 @@ class Row:
     epoch: int = 0
     next: int = 0
     counts: Counts = field(default_factory=Counts)
+    topic: str | None = None
+    mark: Mark | None = None  # of the record before `next`
+    written: int | None = field(default=None, compare=False)  # its timestamp, if read from the changelog
 
-    def advanced(self, next_offset: int, counts: Counts) -> Row:
-        return Row(self.input_id, self.epoch, next_offset, self.counts + counts)
+    def advanced(self, next_offset: int, mark: Mark, counts: Counts) -> Row:
+        return Row(self.input_id, self.epoch, next_offset, self.counts + counts, self.topic, mark)
 
-    def restarted(self, input_id: str | None, next_offset: int) -> Self:
-        return replace(self, input_id=input_id, epoch=self.epoch + 1, next=next_offset)
+    def restarted(self, next_offset: int) -> Self:
+        return replace(self, epoch=self.epoch + 1, next=next_offset, mark=None)
 
     def to_bytes(self) -> bytes:
-        place = {"schema": ROW_VERSION, "input_id": self.input_id, "epoch": self.epoch, "next": self.next}
-        return orjson.dumps(place | {"counts": self.counts.to_dict()})
+        source = {"schema": ROW_VERSION, "topic": self.topic, "input_id": self.input_id}
+        place = {"epoch": self.epoch, "next": self.next, "mark": self.mark and list(self.mark)}
+        return orjson.dumps(source | place | {"counts": self.counts.to_dict()})
 
     @classmethod
-    def from_bytes(cls, value: bytes) -> Self:
+    def from_bytes(cls, value: bytes, written: int | None = None) -> Self:
         fields = load_versioned(value, "counter row", ROW_VERSION)
         try:
             counts = Counts.from_dict(fields["counts"])
-            return cls(fields["input_id"], int(fields["epoch"]), int(fields["next"]), counts)
+            mark = Mark._make(fields["mark"]) if fields.get("mark") else None
+            input_id, epoch, end = known_id(fields["input_id"]), int(fields["epoch"]), int(fields["next"])
+            return cls(input_id, epoch, end, counts, fields.get("topic"), mark, written)
         except AttributeError, KeyError, TypeError, ValueError:
             raise FormatError("not a tweetnorm counter row") from None
 
 
 def newest(rows: Iterable[Row | None]) -> Row | None:
-    """The last row written need not be it: a worker that was frozen can write an old one late."""
+    """The first of those that count furthest. A worker that was frozen can write an old row late."""
     return max(filter(None, rows), key=lambda row: (row.epoch, row.next), default=None)
 
 
@@ -75,7 +93,8 @@ def last_rows(cluster: Cluster, changelog: str, partitions: Iterable[int]) -> di
         with TopicReader(cluster, changelog, starts) as reader:
             for message in reader.read_to({partition: held.stop for partition, held in unread.items()}):
                 try:
-                    rows[message.partition() or 0].append(Row.from_bytes(message.value() or b""))
+                    row = Row.from_bytes(message.value() or b"", message.timestamp()[1])
+                    rows[message.partition() or 0].append(row)
                 except FormatError as error:
                     place = f"{changelog}, partition {message.partition()}, offset {message.offset()}"
                     raise StreamError(f"Cannot read the counters in {place}: {error}.") from None

@@ -1,4 +1,4 @@
-"""A Faust transport that hands an agent one event for each fetch, and the table that goes with it.
+"""A Faust transport that hands an agent one event for each batch, and the table that goes with it.
 
 Faust's own drivers pay for every record, commit past a send that failed, and replay a whole changelog
 at each rebalance. Here Faust routes events, runs the agent and holds the table, while a `Member` speaks
@@ -89,7 +89,7 @@ class BatchConsumer(mode.Service):
 
     async def consume(self, member: Member, stopping: asyncio.Event) -> None:
         """Feed the agent until told to stop, then commit. After an error nothing more is committed."""
-        route = TP(await self._topic, 0)  # one event holds all the partitions of its fetch
+        route = TP(await self._topic, 0)  # one event holds all the partitions of its batch
         await self.app.topics.on_partitions_assigned({route})
         self.app.flow_control.resume()
         with ThreadPoolExecutor(1, "kafka") as thread:
@@ -98,7 +98,6 @@ class BatchConsumer(mode.Service):
                 while not stopping.is_set():
                     if batch := await self.loop.run_in_executor(thread, member.fetch):
                         await self._hand_over(route, batch)
-                        member.acknowledge(batch)
                 await self.loop.run_in_executor(thread, member.drain)
             finally:
                 stopping.set()

@@ -8,26 +8,23 @@ from typing import Any
 import structlog
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
 
-from worker.stream.batches import Batch, into_batch
+from worker.stream.batches import Batch
 from worker.stream.cluster import TIMEOUT, Cluster, Unreachable, committed_offsets
-from worker.stream.counters import last_rows
 from worker.stream.errors import StreamError, error_of
+from worker.stream.intake import Intake
 from worker.stream.metrics import Metrics
+from worker.stream.phases import Phase
 from worker.stream.progress import Position, Progress, Table
 from worker.stream.publishing import Publisher, Undelivered
-from worker.stream.pulse import Place
+from worker.stream.pulse import INTERVAL, Place
 from worker.stream.reading import FETCHING, is_fatal
-from worker.stream.resuming import find_start, truncated
+from worker.stream.resuming import find_start, survey, truncated
 from worker.stream.settings import Delivery, Names
 from worker.stream.topics import Layout
 from worker.stream.watching import Watch
 
 log = structlog.get_logger()
 
-IDLE_WAIT = 0.2
-# The least time between two fetches. A little latency buys larger batches, and so less CPU a post. Each
-# partition of a batch is also a request to the broker, so the wait grows with their number.
-MIN_FETCH_INTERVAL, MAX_FETCH_INTERVAL, INTERVAL_A_PARTITION = 0.004, 0.012, 0.001
 BACKLOG_COMMIT_INTERVAL = 1.0  # behind a backlog, speed matters more than prompt commits
 MAX_UNCOMMITTED_BYTES = 16 << 20
 MAX_FAILURES_IN_A_ROW = 10
@@ -35,7 +32,7 @@ SETTLING_SECONDS = 120  # past its timeout, for a transaction to be aborted
 
 
 class Member:
-    """Its methods block, and none may be called while a fetch is with the agent.
+    """Its methods block, and none but `acknowledge` may be called while a batch is with the agent.
 
     So a rebalance or a commit never meets a batch that is half done. The client fetches ahead, and
     sends behind, on threads of its own.
@@ -56,15 +53,15 @@ class Member:
         self.publisher = Publisher(cluster, names, layout, delivery, self._watch.check)
         settings = _group_settings(names, delivery) | {"on_commit": self._on_commit}
         self._consumer = Consumer(cluster.settings | FETCHING | settings)
-        self._partitions: list[int] = []
-        # Empty until we have resumed.
+        self._intake = Intake(self._consumer, names.input_topic, delivery.batch_size, self._on_error)
         self._progress = Progress(
             names.input_topic, table, self.publisher, self._consumer, delivery.exactly_once
         )
-        self._committed_at = self._next_fetch = 0.0
+        self._phase = Phase.JOINING
+        self._partitions: list[int] = []
+        self._committed_at = self._reported_at = 0.0
         self._unsettled = 0
         self._callback_error: Exception | None = None
-        self._behind = self._rewound = self._leaving = self._standing_by = False
 
     def join(self) -> None:
         self._watch.start()
@@ -73,39 +70,28 @@ class Member:
     def fetch(self) -> Batch | None:
         """Do whatever is due, then return what has arrived, which may be nothing."""
         self._do_what_is_due()
-        return self._take()
-
-    def _do_what_is_due(self) -> None:
-        self._watch.check()
-        if self._commit_is_due():
-            # Behind a backlog, new outputs would keep the commit waiting, and nobody needs them sooner.
-            self._commit(wait=self._behind or self.publisher.failed)
-            self._committed_at = time.monotonic()
-            self._metrics.report(self._places(), joined=bool(self._progress.done) or self._standing_by)
-        with self._going_back_if_undelivered():
-            self._progress.carry_on()
-        if self._partitions and not self._progress.done:
+        if self._phase is Phase.RESUMING:
             self._resume()
+        elif self._phase is Phase.READING and self._intake.is_slow:
+            self._pause()
+        elif self._phase is Phase.PAUSED and self._intake.is_empty:
+            self._read_on()
+        self._report()
 
-    def _take(self) -> Batch | None:
-        self._rewound = False
-        if not self._behind and (early := self._next_fetch - time.monotonic()) > 0:
-            time.sleep(early)
-        messages = self._consumer.consume(1, IDLE_WAIT)
-        if messages and self._delivery.batch_size > 1:
-            messages += self._consumer.consume(self._delivery.batch_size - 1, 0)
-        self._behind = len(messages) == self._delivery.batch_size
+        if self._phase is Phase.PAUSED:
+            self._intake.hear_the_group()
+        elif self._intake.is_empty:
+            self._intake.fetch()
         if self._callback_error:
             raise self._callback_error
-        batch = into_batch(self._names.input_topic, messages, self._on_error)
-        interval = min(max(len(batch.shares) * INTERVAL_A_PARTITION, MIN_FETCH_INTERVAL), MAX_FETCH_INTERVAL)
-        self._next_fetch = time.monotonic() + interval
-        # Records from before a rewind will be fetched again, by us or by their new owner.
-        return batch if batch.shares and self._progress.done and not self._rewound else None
+        if not self._phase.knows_its_place:
+            self._intake.clear()  # they will be fetched again, by us or by their new owner
+        return self._intake.batch()
 
     def acknowledge(self, batch: Batch) -> None:
-        """The agent has published these records and counted them in the table."""
+        """The agent has published these records, the first of those it was given, and counted them."""
         self._progress.advance(batch)
+        self._intake.advance(len(batch.offsets))
 
     def drain(self) -> None:
         self._metrics.report([], joined=False, last=True)
@@ -116,12 +102,44 @@ class Member:
 
     def leave(self) -> None:
         """Commits nothing. Leaving lets the others take over at once, not after the session timeout."""
-        self._leaving = True
+        self._enter(Phase.LEAVING)
         self.publisher.abort()
         self.publisher.discard()
-        self._progress.forget()
         self._consumer.close()
         self._watch.stop()
+
+    def _enter(self, phase: Phase) -> None:
+        self._phase, self._reported_at = self._phase.then(phase), 0.0
+        if not phase.knows_its_place:
+            self._progress.forget()
+            self._intake.clear()
+
+    def _do_what_is_due(self) -> None:
+        self._watch.check()
+        if self._commit_is_due():
+            # Behind a backlog, new outputs would keep the commit waiting, and nobody needs them sooner.
+            self._commit(wait=self._intake.is_behind or self.publisher.failed or self._holds_too_much)
+            self._committed_at = time.monotonic()
+        with self._going_back_if_undelivered():
+            self._progress.carry_on()
+
+    def _report(self) -> None:
+        if time.monotonic() - self._reported_at >= INTERVAL:
+            self._reported_at = time.monotonic()
+            joined = self._phase.knows_its_place or self._phase is Phase.STANDING_BY
+            self._metrics.report(self._places(), joined)
+
+    def _pause(self) -> None:
+        """To poll would bring more records, and not to poll would hold up every rebalance."""
+        self._commit()  # if one has begun, the client takes the next call as our consent
+        if self._phase is Phase.READING:
+            self._consumer.assign([])
+            self._enter(Phase.PAUSED)
+
+    def _read_on(self) -> None:
+        topic, done = self._names.input_topic, self._progress.done
+        self._consumer.assign([position.at(topic, partition) for partition, position in done.items()])
+        self._enter(Phase.READING)
 
     def _on_error(self, error: KafkaError, message: Message) -> None:
         if error.code() == KafkaError._LOG_TRUNCATION:
@@ -145,11 +163,15 @@ class Member:
         except Unreachable as error:
             log.warning("waiting for Kafka", cause=str(error))
 
+    @property
+    def _holds_too_much(self) -> bool:
+        return self.publisher.uncommitted_bytes > MAX_UNCOMMITTED_BYTES
+
     def _commit_is_due(self) -> bool:
-        if self.publisher.failed or self.publisher.uncommitted_bytes > MAX_UNCOMMITTED_BYTES:
+        if self.publisher.failed or self._holds_too_much:
             return True
-        interval = max(self._delivery.seconds_between_commits, BACKLOG_COMMIT_INTERVAL if self._behind else 0)
-        return time.monotonic() - self._committed_at >= interval
+        least = BACKLOG_COMMIT_INTERVAL if self._intake.is_behind else 0
+        return time.monotonic() - self._committed_at >= max(self._delivery.seconds_between_commits, least)
 
     def _commit(self, wait: bool = True) -> bool:
         """Return whether all that was acknowledged is now committed."""
@@ -173,35 +195,34 @@ class Member:
 
     def _resume(self) -> None:
         """Load the rows of our partitions and start fetching them. Tried again until Kafka answers."""
-        names, topic = self._names, self._names.input_topic
+        names, input_id = self._names, self._layout.input_id
         try:
             self.publisher.open()
             self._watch.look()
             # This waits for a former owner's transaction to end, so it comes before the rows.
             commits = self._settled_commits()
-            tails = last_rows(self._cluster, names.changelog, self._partitions)
-            held = self._cluster.bounds(topic, self._partitions)
+            partitions = survey(self._cluster, names, input_id, self._partitions, commits)
         except (Unreachable, Undelivered) as error:
             log.warning("waiting to resume", cause=str(error))
             self.publisher.discard()
             return
-        starts = {
-            p: find_start(names, self._layout.input_id, p, held[p], commits.get(p), tails[p]) for p in held
-        }
-        self._table.load({partition: start.row for partition, start in starts.items()})
-        for partition, start in starts.items():
-            self._progress.done[partition] = Position(start.offset, start.leader_epoch)
+        starts = {each.number: find_start(names, input_id, each) for each in partitions}
+        self._table.load({number: start.row for number, start in starts.items()})
+        for partition, (number, start) in zip(partitions, starts.items(), strict=True):
+            self._progress.done[number] = Position(start.offset, start.leader_epoch)
             self._metrics.note_deleted(start.deleted)
-            if tails[partition][-1:] != [start.row]:
-                self._table.unsaved.add(partition)
-            if partition not in commits or commits[partition].offset != start.offset:
-                self._progress.uncommitted.add(partition)
-        self._consumer.assign(
-            [position.at(topic, partition) for partition, position in self._progress.done.items()]
-        )
-        log.info(
-            "reading", topic=topic, offsets={partition: start.offset for partition, start in starts.items()}
-        )
+            if partition.tail[-1:] != [start.row]:
+                self._table.unsaved.add(number)
+            if not partition.commit or partition.commit.offset != start.offset:
+                self._progress.uncommitted.add(number)
+        if all(partition.owner for partition in partitions):
+            self._read_on()
+            offsets = {number: start.offset for number, start in starts.items()}
+            log.info("reading", topic=names.input_topic, offsets=offsets)
+        else:
+            # A worker on another topic may be claiming the same rows, so we write ours and look again.
+            self._commit()
+            self._enter(Phase.RESUMING)
 
     def _settled_commits(self) -> dict[int, TopicPartition]:
         try:
@@ -229,8 +250,8 @@ class Member:
     def _rewind(self) -> None:
         """Stop fetching and forget our place, which `_resume` will read back from Kafka."""
         self._consumer.assign([])
-        self._progress.forget()
-        self._rewound = True
+        if self._phase.knows_its_place or self._phase is Phase.RESUMING:
+            self._enter(Phase.RESUMING)
 
     def _abandon(self) -> None:
         self.publisher.abort()
@@ -238,29 +259,32 @@ class Member:
         self._rewind()
 
     def _on_commit(self, error: KafkaError | None, offsets: list[TopicPartition]) -> None:
-        if not self._leaving:
+        if self._phase is not Phase.LEAVING:
             with self._in_callback():
                 self._progress.note_commit(error, offsets)
 
     def _on_assign(self, _: Consumer, assigned: list[TopicPartition]) -> None:
-        self._partitions = sorted(place.partition for place in assigned)
-        self._rewind()
-        self._standing_by = not assigned
-        if not assigned:
-            log.info("standing by, as every partition has a worker")
+        self._consumer.assign([])  # until we know where to start
+        if self._phase is not Phase.LEAVING:
+            self._partitions = sorted(place.partition for place in assigned)
+            self._enter(Phase.JOINING)
+            self._enter(Phase.RESUMING if assigned else Phase.STANDING_BY)
+            if not assigned:
+                log.info("standing by, as every partition has a worker")
 
     def _on_revoke(self, *_: object) -> None:
-        if not self._leaving:
+        if self._phase is not Phase.LEAVING:
             with self._in_callback():
                 self._commit()
-            self._rewind()
-        self._release()
+            self._enter(Phase.JOINING)
+        self._consumer.unassign()  # tells the client that the rebalance may go on
 
     def _on_lost(self, *_: object) -> None:
-        if not self._leaving:
+        if self._phase is not Phase.LEAVING:
             log.warning("the group went on without this worker", partitions=self._partitions)
             self._abandon()
-        self._release()
+            self._enter(Phase.JOINING)
+        self._consumer.unassign()
 
     @contextmanager
     def _in_callback(self) -> Iterator[None]:
@@ -269,15 +293,12 @@ class Member:
         except Exception as error:  # raised through the client, it would come out mangled
             self._callback_error = error
 
-    def _release(self) -> None:
-        self._partitions, self._standing_by = [], False
-        self._consumer.unassign()  # tells the client that the rebalance may go on
-
 
 def _group_settings(names: Names, delivery: Delivery) -> dict[str, Any]:
     session_ms = int(delivery.session_timeout * 1000)
     return {
         "group.id": names.group,
+        "group.protocol": "classic",  # the newer one moves partitions a few at a time
         # Eager, so that every rebalance starts with a commit of everything and ends with a fresh start.
         "partition.assignment.strategy": "roundrobin",
         "session.timeout.ms": session_ms,

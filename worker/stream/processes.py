@@ -16,6 +16,15 @@ STOP_SECONDS = 9.7  # a little more than a worker allows itself
 FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 
 
+def require_posix() -> None:
+    """Workers are stopped by signals, and children by the end of a pipe, in ways that Windows lacks."""
+    if sys.platform == "win32":
+        raise StreamError(
+            "Workers and the demo need Linux or macOS; on Windows, use WSL or the container image. "
+            "The library and `tweetnorm normalize` need no worker."
+        )
+
+
 def shared_folder() -> tempfile.TemporaryDirectory[str]:
     """Where children leave their metrics and pulses for the parent to serve. Only our user can read it."""
     try:

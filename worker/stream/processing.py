@@ -1,55 +1,73 @@
 """Runs a batch through the pipeline, within what the output topic takes."""
 
+from bisect import bisect_left
+from codecs import BOM_UTF8
 from dataclasses import replace
 
 from normalizer import Normalizer
 from schemas import ReadOptions, Reason, Unreadable
-from worker.pipeline import Failures, Outcome, Pipeline
-from worker.stream.batches import UNREADABLE_HEADERS, Batch
+from schemas.decoding import JSON_START, registry_binary
+from worker.pipeline import Outcome, Pipeline
+from worker.portions import Failures
+from worker.stream.batches import MAX_HEADERS, TOO_MANY_HEADERS, UNREADABLE_HEADERS, Batch
 from worker.stream.topics import Layout
 
 # Of a topic's limit for one message, this much is kept for Kafka's framing...
 FRAMING_BYTES = 256
-# ...and this much for the key and headers. A record whose own are larger gets a limit of its own.
-USUAL_ENVELOPE_BYTES = 2048
-HEADER_LENGTHS_BYTES = 10  # two varints
+# ...and this much for the key and headers. Only those that are larger are counted exactly.
+USUAL_ENVELOPE_BYTES = 512
+HEADER_BYTES = 64  # what the client spends on one, beside its name and value
+# Says how to decode the input's value, and would mislead the readers of ours.
+SCHEMA_HEADER = "__value_schema_id"
 
 
 class Processor:
     def __init__(self, normalizer: Normalizer, read_options: ReadOptions, layout: Layout) -> None:
-        self._room = layout.max_output_bytes - FRAMING_BYTES
+        self._room = layout.max_output_bytes - FRAMING_BYTES - USUAL_ENVELOPE_BYTES
         self._needs_keys = layout.output_needs_keys
-        self._pipeline = Pipeline(normalizer, read_options, self._room - USUAL_ENVELOPE_BYTES)
+        self._pipeline = Pipeline(normalizer, read_options, self._room)
 
-    def process(self, batch: Batch) -> Outcome:
-        refused, limits = self._check_envelopes(batch)
-        outcome = self._pipeline.process(batch, refused, limits)
-        for place in refused:
+    def process(self, batch: Batch) -> tuple[Batch, Outcome]:
+        """The part of the batch that was done, with the headers of its outputs, and what it gave."""
+        refused, envelopes, described = self._check_envelopes(batch)
+        outcome = self._pipeline.process(batch, refused, envelopes)
+        for place in refused.keys() & outcome.dead.keys():
             # A letter cannot tell a tombstone from an empty value, so a tombstone goes back from its source.
-            outcome.dead[place] = replace(outcome.dead[place], cut=batch.values[place] is None)
-        return outcome
+            is_cut = batch.values[place] is None or batch.headers[place] is TOO_MANY_HEADERS
+            outcome.dead[place] = replace(outcome.dead[place], cut=is_cut)
+        done = batch.part(0, outcome.size)
+        for place in described[: bisect_left(described, outcome.size)]:
+            done.headers[place] = [header for header in done.headers[place] if header[0] != SCHEMA_HEADER]
+        return done, outcome
 
-    def _check_envelopes(self, batch: Batch) -> tuple[Failures, dict[int, int]]:
-        """The records that no output can be written for, and the room left by those with large envelopes."""
+    def _check_envelopes(self, batch: Batch) -> tuple[Failures, dict[int, int], list[int]]:
+        """The records that can give no output, the excess of large envelopes, and who has a schema's id."""
         refused: Failures = {}
-        limits: dict[int, int] = {}
+        envelopes: dict[int, int] = {}
+        described: list[int] = []
         keys = batch.keys
         longest_key = max(map(len, filter(None, keys)), default=0)
         are_usual = longest_key <= USUAL_ENVELOPE_BYTES and not (self._needs_keys and None in keys)
         if are_usual and batch.headers.count(None) == len(keys):
-            return refused, limits
+            return refused, envelopes, described
         for place, (key, headers) in enumerate(zip(keys, batch.headers, strict=True)):
-            size = len(key) if key else 0
+            excess = len(key or b"") - USUAL_ENVELOPE_BYTES
             for name, value in headers or ():
-                size += HEADER_LENGTHS_BYTES + len(name.encode()) + len(value or b"")
+                excess += HEADER_BYTES + len(name.encode()) + len(value or b"")
+                if name == SCHEMA_HEADER:
+                    described.append(place)
+                    if (body := batch.values[place]) and not JSON_START.match(body.removeprefix(BOM_UTF8)):
+                        refused[place] = registry_binary()
             if headers is UNREADABLE_HEADERS:
                 refused[place] = Unreadable(Reason.BAD_ENCODING, "the name of a header is not UTF-8")
+            elif headers is TOO_MANY_HEADERS:
+                refused[place] = Unreadable(Reason.TOO_LARGE, f"the record has over {MAX_HEADERS:,} headers")
             elif key is None and self._needs_keys:
                 detail = "the record has no key, which a compacted output topic needs"
                 refused[place] = Unreadable(Reason.NO_ID, detail)
-            elif size >= self._room:
+            elif excess >= self._room:
                 detail = "the key and headers alone are too large to write"
                 refused[place] = Unreadable(Reason.OUTPUT_TOO_LARGE, detail)
-            elif size > USUAL_ENVELOPE_BYTES:
-                limits[place] = self._room - size
-        return refused, limits
+            if excess > 0:
+                envelopes[place] = excess
+        return refused, envelopes, described

@@ -113,7 +113,7 @@ class Publisher:
                     stamp = now
                 partition = partitions[place] % count if key is None or is_alike else BY_KEY
                 produce(topic, value, key, partition, None, None, stamp, headers[place])
-            self.uncommitted_bytes += sum(map(len, outcome.outputs))
+            self.uncommitted_bytes += sum(map(len, outcome.outputs)) + outcome.envelope_bytes
             topic = self._names.dead_topic
             for letter in outcome.dead.values():
                 value = letter.to_bytes(layout.max_dead_bytes - FRAMING_BYTES)

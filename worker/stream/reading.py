@@ -17,35 +17,58 @@ FETCHING = {
     "enable.partition.eof": True,
     "auto.offset.reset": "error",  # a jump is for us to notice and report
     "check.crcs": True,
-    # These bound the memory behind a backlog. A larger record is still fetched, alone.
-    "queued.min.messages": 4000,
-    "queued.max.messages.kbytes": 16_384,
+    # These bound the memory behind a backlog. A larger record is still fetched, alone. The client's own limit
+    # in bytes leaves out keys and headers, so it is the count that has to be small.
+    "queued.min.messages": 16,
     "max.partition.fetch.bytes": 256 << 10,
     "fetch.max.bytes": 1 << 20,
     "receive.message.max.bytes": 2**31 - 1,
-    "fetch.queue.backoff.ms": 10,
+    "fetch.queue.backoff.ms": 2,
     "fetch.error.backoff.ms": 100,
     "fetch.wait.max.ms": 200,
 }
 
+# The client's own errors have negative codes. Its others mean damaged data, or a client that is past use.
+PASSING_CLIENT_ERRORS = (
+    KafkaError._ALL_BROKERS_DOWN,
+    KafkaError._ASSIGNMENT_LOST,
+    KafkaError._DESTROY_BROKER,
+    KafkaError._IN_PROGRESS,
+    KafkaError._MAX_POLL_EXCEEDED,
+    KafkaError._RESOLVE,
+    KafkaError._TIMED_OUT,
+    KafkaError._TIMED_OUT_QUEUE,
+    KafkaError._TRANSPORT,
+    KafkaError._UNKNOWN_PARTITION,
+    KafkaError._UNKNOWN_TOPIC,
+    KafkaError._WAIT_COORD,
+)
+# After any error of a broker's, the client joins or fetches again by itself. These it would only meet again.
+LASTING_BROKER_ERRORS = (
+    KafkaError.CLUSTER_AUTHORIZATION_FAILED,
+    KafkaError.GROUP_AUTHORIZATION_FAILED,
+    KafkaError.TOPIC_AUTHORIZATION_FAILED,
+    KafkaError.SASL_AUTHENTICATION_FAILED,
+    KafkaError.FENCED_INSTANCE_ID,
+    KafkaError.GROUP_MAX_SIZE_REACHED,
+    KafkaError.INCONSISTENT_GROUP_PROTOCOL,
+    KafkaError.INVALID_GROUP_ID,
+    KafkaError.INVALID_MSG,
+    KafkaError.INVALID_REQUEST,
+    KafkaError.INVALID_SESSION_TIMEOUT,
+    KafkaError.MSG_SIZE_TOO_LARGE,
+    KafkaError.POLICY_VIOLATION,
+    KafkaError.TOPIC_EXCEPTION,
+    KafkaError.UNSUPPORTED_COMPRESSION_TYPE,
+    KafkaError.UNSUPPORTED_VERSION,
+)
+
 
 def is_fatal(error: KafkaError) -> bool:
     """Whether an error that a consumer returns will not pass by itself."""
-    return error.code() not in (
-        KafkaError._MAX_POLL_EXCEEDED,
-        KafkaError._TRANSPORT,
-        KafkaError._TIMED_OUT,
-        KafkaError._UNKNOWN_PARTITION,
-        KafkaError._UNKNOWN_TOPIC,
-        KafkaError.UNKNOWN_TOPIC_OR_PART,
-        KafkaError.UNKNOWN_TOPIC_ID,
-        KafkaError.COORDINATOR_LOAD_IN_PROGRESS,
-        KafkaError.COORDINATOR_NOT_AVAILABLE,
-        KafkaError.NOT_COORDINATOR,
-        KafkaError.LEADER_NOT_AVAILABLE,
-        KafkaError.NOT_LEADER_FOR_PARTITION,
-        KafkaError.REQUEST_TIMED_OUT,
-    )
+    if error.code() < KafkaError.UNKNOWN:
+        return error.code() not in PASSING_CLIENT_ERRORS
+    return error.fatal() or error.code() in LASTING_BROKER_ERRORS
 
 
 class TopicReader(AbstractContextManager["TopicReader"]):
@@ -97,3 +120,12 @@ class TopicReader(AbstractContextManager["TopicReader"]):
                 raise Unreachable(
                     f"Kafka at {self._cluster.connection.broker} stopped serving {self._topic}."
                 )
+
+
+def records_at(cluster: Cluster, topic: str, offsets: Mapping[int, int]) -> dict[int, Message]:
+    """By partition, the record at each of these offsets, where there is one. The topic must hold them."""
+    if not offsets:
+        return {}
+    with TopicReader(cluster, topic, offsets) as reader:
+        ends = {partition: offset + 1 for partition, offset in offsets.items()}
+        return {record.partition() or 0: record for record in reader.read_to(ends)}

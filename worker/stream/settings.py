@@ -1,37 +1,50 @@
 """What the stream commands are told. The flags, with their defaults, are in cli/stream_options.py."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from worker.stream.errors import StreamError
 
+# Platforms and consoles put a scheme before an address. It may turn TLS on, and never off.
+ADDRESS = re.compile(
+    r"(?:(?P<secure>kafka\+ssl|(?:sasl_)?ssl)://|(?:kafka|(?:sasl_)?plaintext)://)?"
+    r"(?P<place>[^/\s]+:(?P<port>[0-9]{1,5}))/?",
+    re.IGNORECASE,
+)
+
+type Pem = Path | str  # a file, or the text itself
+
 
 @dataclass(frozen=True)
 class Connection:
     broker: str
     tls: bool | None = None
-    tls_ca: Path | None = None
-    tls_cert: Path | None = None
-    tls_key: Path | None = None
+    tls_ca: Pem | None = None
+    tls_cert: Pem | None = None
+    tls_key: Pem | None = field(default=None, repr=False)
     tls_key_password: str | None = field(default=None, repr=False)
+    tls_check_host: bool = True
     sasl_mechanism: str | None = None
     sasl_username: str | None = None
     sasl_password: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        for address in self.broker.split(","):
-            host, _, port = address.strip().rpartition(":")
-            if "@" in address:  # may hold a password, so it is not repeated
-                raise StreamError(
-                    "--broker takes host:port. Use --sasl-username and --sasl-password to log in."
-                )
-            if not host or "/" in host or not port.isdecimal() or not 0 < int(port) < 65536:
-                raise StreamError(f"--broker takes host:port, as in localhost:9092, not {address!r}.")
+        if "@" in self.broker:  # may hold a password, so it is not repeated
+            raise StreamError("--broker takes host:port. Use --sasl-username and --sasl-password to log in.")
+        addresses = [_address(text) for text in self.broker.split(",")]
+        object.__setattr__(self, "broker", ",".join(address["place"] for address in addresses))
+        if any(address["secure"] for address in addresses):
+            if self.tls is False:
+                raise StreamError("--no-tls contradicts the scheme in --broker. Leave one out.")
+            object.__setattr__(self, "tls", True)
         if self.uses_sasl and not (self.sasl_username and self.sasl_password):
             raise StreamError("SASL needs both --sasl-username and --sasl-password.")
         if bool(self.tls_cert) != bool(self.tls_key):
             raise StreamError("Mutual TLS needs both --tls-cert and --tls-key.")
+        if not (self.tls_check_host or self.tls_ca):
+            raise StreamError("--no-tls-check-host needs --tls-ca, or any site's certificate would pass.")
         if self.tls is False and (self.tls_ca or self.tls_cert):
             raise StreamError("--no-tls contradicts --tls-ca and --tls-cert. Leave one out.")
 
@@ -47,14 +60,12 @@ class Connection:
     def client_settings(self) -> dict[str, Any]:
         """What every librdkafka client of ours starts from."""
         transport = "ssl" if self.uses_tls else "plaintext"
-        settings = {
-            "bootstrap.servers": self.broker.replace(" ", ""),
+        settings: dict[str, Any] = {
+            "bootstrap.servers": self.broker,
             "client.id": "tweetnorm",
             "security.protocol": f"sasl_{transport}" if self.uses_sasl else transport,
-            "ssl.ca.location": self.tls_ca and str(self.tls_ca),
-            "ssl.certificate.location": self.tls_cert and str(self.tls_cert),
-            "ssl.key.location": self.tls_key and str(self.tls_key),
             "ssl.key.password": self.tls_key_password,
+            "ssl.endpoint.identification.algorithm": "https" if self.tls_check_host else "none",
             "sasl.mechanism": (self.sasl_mechanism or "PLAIN") if self.uses_sasl else None,
             "sasl.username": self.sasl_username,
             "sasl.password": self.sasl_password,
@@ -64,7 +75,15 @@ class Connection:
             "reconnect.backoff.max.ms": 2000,
             "socket.keepalive.enable": True,
         }
+        for name, pem in ("ca", self.tls_ca), ("certificate", self.tls_cert), ("key", self.tls_key):
+            settings[f"ssl.{name}.{'pem' if isinstance(pem, str) else 'location'}"] = pem and str(pem)
         return {name: value for name, value in settings.items() if value is not None}
+
+
+def _address(text: str) -> re.Match[str]:
+    if not (address := ADDRESS.fullmatch(text.strip())) or not 0 < int(address["port"]) < 65536:
+        raise StreamError(f"--broker takes host:port, as in localhost:9092, not {text!r}.")
+    return address
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ DAY_MS = 86_400_000
 # Only closed segments are compacted, and the default one of a gigabyte would take months to fill.
 CHANGELOG_SETTINGS = {"cleanup.policy": "compact", "segment.bytes": str(8 << 20)}
 DEAD_SETTINGS = {"retention.ms": str(30 * DAY_MS)}
+NEEDED_SETTINGS = ("cleanup.policy",)  # managed services refuse the others, each in its own way
 SMALLEST_MESSAGE_LIMIT = 8192
 
 
@@ -72,10 +73,10 @@ def check_unchanged(cluster: Cluster, names: Names, layout: Layout) -> None:
     for topic, count in counts.items():
         if not count:
             raise StreamError(f"The topic {topic} was deleted. Create it, or start the worker again.")
-    if cluster.topic_id(names.input_topic) != layout.input_id:
+    if layout.input_id and cluster.topic_id(names.input_topic) not in (None, layout.input_id):
         raise StreamError(
-            f"The topic {names.input_topic} was deleted and made anew. "
-            "Start the worker again: it will read the new topic from its beginning."
+            f"The topic {names.input_topic} has a new id: it was deleted and made anew, or restored. "
+            "Start the worker again, and it will work out where to go on."
         )
     _check_changelog(cluster, names, counts[names.input_topic])
     for topic, before in (
@@ -100,24 +101,37 @@ def _ensure(cluster: Cluster, create: bool, partitions: int, wanted: dict[str, d
     missing = {topic: settings for topic, settings in wanted.items() if not cluster.partition_count(topic)}
     if not missing:
         return
-    refusal = _create(cluster, partitions, missing) if create else "--no-create-topics is set"
-    if refusal:
+    needed = {
+        topic: {name: value for name, value in settings.items() if name in NEEDED_SETTINGS}
+        for topic, settings in missing.items()
+    }
+    refusals = dict.fromkeys(missing, "--no-create-topics is set")
+    if create:
+        refusals = _create(cluster, partitions, missing)
+        if plainer := {topic: needed[topic] for topic in refusals if needed[topic] != missing[topic]}:
+            again = _create(cluster, partitions, plainer)
+            for topic in plainer.keys() - again.keys():
+                log.warning("the topic has the cluster's own limits", topic=topic, cause=refusals.pop(topic))
+            refusals |= again
+    if refusals:
         commands = " && ".join(
             _command(
                 cluster, "kafka-topics.sh", "--create", "--topic", topic, "--partitions", str(partitions)
             )
-            + "".join(f" --config {name}={value}" for name, value in settings.items())
-            for topic, settings in missing.items()
+            + "".join(f" --config {name}={value}" for name, value in needed[topic].items())
+            for topic in refusals
         )
-        raise StreamError(f"Cannot create {', '.join(missing)} ({refusal}). Run: {commands}")
+        cause = next(iter(refusals.values()))
+        raise StreamError(f"Cannot create {', '.join(refusals)} ({cause}). Run: {commands}")
     for topic in missing:
         if not _settled_count(cluster, topic, TIMEOUT):
             raise Unreachable(f"The topic {topic} was created but has not appeared. Try again.")
 
 
-def _create(cluster: Cluster, partitions: int, topics: dict[str, dict[str, str]]) -> str | None:
-    """Return the reason if the cluster refuses. The replication factor is the broker's."""
+def _create(cluster: Cluster, partitions: int, topics: dict[str, dict[str, str]]) -> dict[str, str]:
+    """Return the reason for each that the cluster refuses. The replication factor is the broker's."""
     requests = [NewTopic(topic, partitions, config=settings) for topic, settings in topics.items()]
+    refusals = {}
     for topic, answer in cluster.admin.create_topics(requests, request_timeout=TIMEOUT).items():
         with cluster.asking(f"create the topic {topic}"):
             try:
@@ -128,8 +142,8 @@ def _create(cluster: Cluster, partitions: int, topics: dict[str, dict[str, str]]
                 if error.code() == KafkaError._TIMED_OUT and cluster.has_controller:
                     raise
                 if error.code() != KafkaError.TOPIC_ALREADY_EXISTS:  # another worker was quicker
-                    return error.str().rstrip(".")
-    return None
+                    refusals[topic] = error.str().rstrip(".")
+    return refusals
 
 
 def _check_changelog(cluster: Cluster, names: Names, needed: int) -> None:
@@ -144,7 +158,7 @@ def _check_changelog(cluster: Cluster, names: Names, needed: int) -> None:
 
 
 def _check_policy(cluster: Cluster, topic: str, settings: dict[str, str], needed: str) -> None:
-    if (found := settings.get("cleanup.policy", needed)) != needed:
+    if (found := settings.get("cleanup.policy", needed)).lower() != needed:
         alter = _command(
             cluster,
             "kafka-configs.sh",

@@ -5,11 +5,11 @@ import sys
 
 import click
 
-from tests.stream.faults import plan
+from tests.stream.faults import costly, plan
 from tests.stream.kafka import missing_tools
 
 COLUMNS = "| {:<20} | {:<13} | {:>7} | {:>4} | {:>10} | {:>13} | {:>18} |"
-PARTS = ("one-broker", "three-brokers", "memory")
+PARTS = ("one-broker", "three-brokers", "memory", "costly-worker", "costly-files")
 
 
 def findings(parts, scale, seed):
@@ -21,6 +21,20 @@ def findings(parts, scale, seed):
         with plan.cluster(scale, nodes=3) as kafka:
             for guarantee in plan.GUARANTEES:
                 yield plan.leader_loss_finding(kafka, scale, guarantee, seed)
+
+
+def show_costs(title, found):
+    """Return whether all were within the bounds."""
+    click.echo(
+        f"\n{title}:\n\n| kind | bytes | outputs | dead letters | seconds each | peak MB |\n{'|---' * 6}|"
+    )
+    passed = True
+    for f in found:
+        is_within = f.is_sound and f.seconds < costly.MOST_SECONDS
+        row = f"| {f.kind} | {f.size:,} | {f.outputs:,} | {f.dead:,} | {f.seconds:.3f} | {f.megabytes:.0f} |"
+        click.echo(row if is_within else f"{row} FAILED")
+        passed &= is_within
+    return passed
 
 
 @click.command()
@@ -51,6 +65,14 @@ def main(seed, short, parts):
         quarters = ", ".join(f"{peak:.0f}" for peak in peaks)
         click.echo(f"\nPeak resident MiB in each quarter of a backlog of {scale.backlog:,} posts: {quarters}")
         passed = passed and plan.is_flat(peaks)
+    each = 2 if short else 1000
+    if "costly-worker" in parts:
+        with plan.cluster(scale) as kafka:
+            passed &= show_costs(f"{each:,} of each through a worker", costly.worker_findings(kafka, each))
+    if "costly-files" in parts:
+        passed &= show_costs(f"{each:,} of each through `normalize`", costly.file_findings(each))
+        for times in 0.1, 10:  # to show how the costs grow; the bounds are for Kafka's size
+            show_costs(f"At {times} times the size", costly.file_findings(4, times))
     click.echo("\nPassed." if passed else "\nFAILED.")
     sys.exit(not passed)
 
