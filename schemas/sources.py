@@ -25,11 +25,22 @@ class Walk(NamedTuple):
     exact: bool = False
     depth: int = 0
     most_posts: int = LEAST_ALLOWANCE.posts
+    # What the pages around this one have given so far.
+    posts: int = 0
+    chars: int = 0
 
     def deeper(self) -> Walk:
         if self.depth >= MAX_ENVELOPES:
             raise too_deep()
-        return Walk(self.id_field, self.exact, self.depth + 1, self.most_posts)
+        return Walk(self.id_field, self.exact, self.depth + 1, self.most_posts, self.posts, self.chars)
+
+    def past(self, found: list[Post]) -> Walk:
+        """The limits are checked on the way, as every retweet makes a copy of its original's text."""
+        if (posts := self.posts + len(found)) > self.most_posts:
+            raise too_many(self.most_posts, "posts")
+        if (chars := self.chars + sum([len(post.text) for post in found])) > MAX_RECORD_CHARS:
+            raise too_many(MAX_RECORD_CHARS, "characters of text")
+        return Walk(self.id_field, self.exact, self.depth, self.most_posts, posts, chars)
 
 
 class Reader:
@@ -146,17 +157,11 @@ class Reader:
         return with_envelope(posts, envelope)
 
     def _page(self, items: list[Any], walk: Walk, read_x: Shape | None = None) -> list[Post]:
-        """The limits are checked on the way, as every retweet makes a copy of its original's text."""
         posts: list[Post] = []
-        chars = 0
         for item in items:
             found = self._posts(item, walk, read_x if type(item) is dict and x.is_post(item) else None)
             posts += found
-            chars += sum(len(post.text) for post in found)
-            if len(posts) > walk.most_posts:
-                raise too_many(walk.most_posts, "posts")
-            if chars > MAX_RECORD_CHARS:
-                raise too_many(MAX_RECORD_CHARS, "characters of text")
+            walk = walk.past(found)
         return posts
 
     def _no_text(self) -> Unreadable:

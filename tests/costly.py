@@ -37,7 +37,7 @@ def page_of(make_word, size):
 
 def stretched(random, size):
     def word():
-        return "".join(letter * 3 for letter in random.sample(string.ascii_lowercase, 6))
+        return "".join(letter * 3 for letter in random.sample("aeioustrnl", 6))
 
     return page_of(word, size)
 
@@ -77,6 +77,15 @@ def retweets(random, size):
     return orjson.dumps({"data": [retweet] * (size // 17_000), "includes": {"tweets": [original]}})
 
 
+def nested_pages(random, size):
+    retweet = {"id": "2", "text": "", "referenced_tweets": [{"type": "retweeted", "id": "1"}]}
+    original = {"id": "1", "text": "😀" + random.randbytes(min(size // 20, 49_000)).hex()}
+    page, pages = {"data": [retweet] * (size // 6000), "includes": {"tweets": [original]}}, []
+    for _ in range(7):
+        pages = [page, pages] if pages else [page]
+    return orjson.dumps(pages)
+
+
 def small_objects(random, size):
     return orjson.dumps({"text": "thx", "other": [{}] * (size // 3 - 10)})
 
@@ -106,6 +115,7 @@ VALUES = (
     fan_out,
     shared_envelope,
     retweets,
+    nested_pages,
     small_objects,
     many_fields,
 )

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from normalizer import Normalizer
 from schemas import ReadOptions
+from schemas.records import Rows
 from tests import costly
 from tests.test_pipeline import records
 from worker.pipeline import Pipeline
@@ -80,6 +81,11 @@ def test_a_batch_of_large_records_is_done_in_portions_that_give_the_same(pipelin
     assert outputs == [
         output for at, value in enumerate(values) for output in pipeline.process(records([value], at)).outputs
     ]
+
+
+def test_a_table_whose_columns_have_long_names_is_done_a_few_rows_at_a_time(pipeline):
+    outcome = pipeline.process(records(Rows(["text", "h" * 60_000], [["thx", "1"]] * 1500)))
+    assert 0 < sum(map(len, outcome.outputs)) < 9 << 20
 
 
 @pytest.mark.parametrize("name", ["tweets.txt", "offensive.txt", "finance.txt"])

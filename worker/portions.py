@@ -39,8 +39,10 @@ class PortionReader:
 
     def read(self, values: Sequence[bytes | None], envelopes: Mapping[int, int]) -> Portion:
         """`envelopes` has, by record, the bytes that will be added to each of its outputs."""
-        # A table's rows come from one block of a file, and their bytes are written only on demand.
-        if not isinstance(values, Rows) and sum(map(len, filter(None, values))) > PORTION_BYTES:
+        if isinstance(values, Rows):
+            # They come from one block of a file, but each of their outputs repeats the names of the columns.
+            values = values[: PORTION_OUTPUT_BYTES // len(orjson.dumps(values.keys)) + 1]
+        elif sum(map(len, filter(None, values))) > PORTION_BYTES:
             values = values[: _reaching(PORTION_BYTES, (len(value or b"") for value in values))]
         if not (posts := self._alike.read(values)):
             return self._read_each(values, envelopes)

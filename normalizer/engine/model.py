@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from normalizer.bundle import Bundle
 from normalizer.engine.detector import Detector, word_kinds
 from normalizer.engine.features import Describer
-from normalizer.engine.lexicon import LAST_UNLISTED, Lexicon
+from normalizer.engine.lexicon import LAST_UNLISTED, STRETCHED, Lexicon
 from normalizer.engine.literals import Literals
 from normalizer.engine.merges import Merger
 from normalizer.engine.proposers import Lists
@@ -27,7 +27,7 @@ from normalizer.model import Evidence, Proposal
 from normalizer.text.tokens import Indices, Tokens
 
 # Beside the ranking of one word: searching for an unlisted word's candidates, and looking for merges.
-SEARCH_EFFORT, TOKENS_TO_AN_EFFORT = 4, 16
+SEARCH_EFFORT, STRETCHED_EFFORT, TOKENS_TO_AN_EFFORT = 4, 8, 16
 
 
 class Engine:
@@ -87,8 +87,9 @@ class Engine:
 
     def effort(self, tokens: Tokens) -> int:
         batch = self._surveyor.survey(tokens)
-        is_unlisted = batch.ids[self._detected(batch)] <= LAST_UNLISTED
-        return int(np.where(is_unlisted, SEARCH_EFFORT, 1).sum()) + len(batch.ids) // TOKENS_TO_AN_EFFORT
+        ids = batch.ids[self._detected(batch)]
+        efforts = np.select([ids == STRETCHED, ids <= LAST_UNLISTED], [STRETCHED_EFFORT, SEARCH_EFFORT], 1)
+        return int(efforts.sum()) + len(batch.ids) // TOKENS_TO_AN_EFFORT
 
     def _detected(self, batch: Survey) -> Indices:
         places = self._finder.changeable(batch)

@@ -210,5 +210,5 @@ def test_a_crowd_of_unknown_words_is_left_and_explained(en):
     assert "beautiful" in en.normalize(f"what a {typo} day, a {f'{typo} ' * 4}day").normalized
     crowded = en.normalize(f"thx, that is s{'o' * 40} {typo} {others}")
     assert crowded.normalized == f"thanks, that is so {typo} {others}"
-    explained = {each.word: each for each in en.explain(f"i think that is so {typo} {others}")}[typo]
+    explained = {each.word: each for each in en.explain(f"what a {typo} day it is, {others}")}[typo]
     assert (explained.candidates[0].text, explained.decision) == ("beautiful", "left in this context")

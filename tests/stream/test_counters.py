@@ -78,7 +78,9 @@ ALL, FEW = range(100), range(20)
         pytest.param(RELEASED, "A", ALL, 900, MARK, None, id="a released row and a copy"),
         pytest.param(OLD, None, ALL, 900, MARK, 50, id="a broker that has stopped giving ids"),
         pytest.param(NO_ID, "A", ALL, 900, None, 50, id="one that has begun to"),
-        pytest.param(NO_ID, None, ALL, 2500, None, 50, id="no ids, and a producer whose clock is ahead"),
+        pytest.param(
+            NO_ID, None, ALL, 2500, None, None, id="no ids, and a new topic or a clock that is ahead"
+        ),
         pytest.param(NO_ID, None, ALL, 2500, OTHER, 0, id="no ids, and a new topic"),
         pytest.param(NO_ID, None, ALL, 900, OTHER, None, id="no ids, and another record in its place"),
     ],

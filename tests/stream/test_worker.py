@@ -8,7 +8,7 @@ import jsonschema
 import orjson
 
 from normalizer import Normalizer
-from schemas import json_schema
+from schemas import DeadLetter, json_schema
 from tests.stream.patched import agent_bug, dies_while_resending, normalizer_bug, patched
 from tests.stream.rig import TWEETNORM, post, wait_until
 
@@ -121,6 +121,18 @@ def test_a_record_goes_back_once_after_a_replay_and_after_interruptions(stream):
     stream.send([{"value": next(stream.scan(stream.dead)).value(), "partition": 0}], topic=stream.dead)
     assert "Sent 0 records" in stream.run("dead", "--resend").stderr
     assert [message.value() for message in stream.scan(stream.input)] == values * 2
+
+
+def test_letters_that_kafka_may_have_forgotten_sending_back_wait_for_a_choice(real):
+    real.create(real.dead, 1)
+    letters = [DeadLetter("no_text", "", real.input, 0, n, b"%d" % n, 1).to_bytes() for n in range(2)]
+    real.send(
+        [{"value": letters[0], "timestamp": int(time.time() - 8 * 86400) * 1000}, letters[1]], topic=real.dead
+    )
+    assert "--recent" in real.run("dead", "--resend", status=1).stderr
+    real.run("dead", "--resend", "--recent")
+    real.run("dead", "--resend")
+    assert [message.value() for message in real.scan(real.input)] == [b"1"]
 
 
 def test_a_schema_id_in_a_header_is_obeyed_and_not_passed_on(embedded):

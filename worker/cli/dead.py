@@ -13,11 +13,14 @@ from worker.terminal import printable_lines
 @click.command()
 @click.option("--resend", is_flag=True, help="Send the records back to the input topic, each once.")
 @click.option("--all", "include_resent", is_flag=True, help="Include letters that were sent back before.")
+@click.option("--recent", is_flag=True, help="With --resend, leave out letters that are over a week old.")
 @click.option("--json", "as_json", is_flag=True, help="List the letters whole, as JSON Lines.")
 @stream_command
 @connection_options
 @name_options
-def dead(resend: bool, include_resent: bool, as_json: bool, connection: Connection, names: Names) -> None:
+def dead(
+    resend: bool, include_resent: bool, recent: bool, as_json: bool, connection: Connection, names: Names
+) -> None:
     """List the records that workers could not use, or send them back once the cause is mended.
 
     \b
@@ -28,7 +31,7 @@ def dead(resend: bool, include_resent: bool, as_json: bool, connection: Connecti
     complain = Complaints()
     letters = DeadLetters(Cluster(connection), names, include_resent, complain)
     if resend:
-        sent, repeats = letters.resend()
+        sent, repeats = letters.resend(recent)
         left_out = f" Left out {repeats:,} letters whose records had gone before." if repeats else ""
         click.echo(f"Sent {sent:,} records back to {names.input_topic}.{left_out}", err=True)
         complain.settle("were not sent back")

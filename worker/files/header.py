@@ -138,6 +138,10 @@ def find_header(
         if not is_table and not is_plainly_table(lines, first):
             return None
         raise no_text_column(name, first, read.text_field, is_table)
+    if header.line == len(lines) and len(head) > SAMPLE_CHARS and not lines[-1].endswith(("\r", "\n")):
+        raise FileError(
+            f"The header of {name} does not end within its first {SAMPLE_CHARS:,} bytes, the limit."
+        )
     check_columns(name, header, text_names, read.id_field)
     return header
 

@@ -1,5 +1,7 @@
 """Reading dead letters, and sending them back to the input."""
 
+import math
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -12,11 +14,19 @@ from confluent_kafka import TIMESTAMP_CREATE_TIME, Message, TopicPartition
 from schemas import DeadLetter, FormatError
 from worker.stream.batches import headers_of
 from worker.stream.cluster import Cluster
+from worker.stream.errors import StreamError
 from worker.stream.feeding import Feeder, TooLarge
 from worker.stream.reading import TopicReader, records_at
 from worker.stream.settings import Names
 
+ENDS_IN_A_NOTE = 200
+
 type Complain = Callable[[str], None]
+
+
+def _a_week_ago() -> float:
+    """A timestamp. By default, Kafka keeps the offsets of a group with no members for that long."""
+    return (time.time() - 7 * 86_400) * 1000
 
 
 class SourceGone(Exception):
@@ -55,13 +65,22 @@ class DeadLetters:
             else offsets.start
             for partition, offsets in self._held.items()
         }
-        self._read_to = dict(self._starts)
+        self._unmarked = {
+            p: offsets.start
+            for p, offsets in self._held.items()
+            if offsets and not include_resent and p not in marks
+        }
+        self._read_to, self._since = dict(self._starts), -math.inf
 
     def __iter__(self) -> Iterator[DeadLetter]:
         return (letter for letter, _ in self._read(self._starts, self._complain))
 
-    def resend(self) -> tuple[int, int]:
+    def resend(self, only_recent: bool) -> tuple[int, int]:
         """Publish each record again, to its own partition. Returns how many went, and how many had before."""
+        if only_recent:
+            self._since = _a_week_ago()
+        else:
+            self._check_memory()
         feeder = Feeder(self._cluster, self._names.input_topic)
         held = self._cluster.bounds(feeder.topic, range(feeder.partitions))
         noted = {
@@ -84,6 +103,14 @@ class DeadLetters:
         sent = feeder.flush()
         self._mark(self._read_to, {})
         return sent, repeats
+
+    def _check_memory(self) -> None:
+        first = records_at(self._cluster, self._names.dead_topic, self._unmarked).values()
+        if any(letter.timestamp()[1] < _a_week_ago() for letter in first):
+            raise StreamError(
+                "Cannot tell whether the letters that are over a week old were sent back, as Kafka forgets "
+                "that after a week. Add --all to send them too, or --recent to leave them out."
+            )
 
     def _send(self, feeder: Feeder, letter: DeadLetter, arrived: Counter[Likeness]) -> bool:
         value, envelope = self._whole_record(letter)
@@ -109,7 +136,7 @@ class DeadLetters:
                     if is_new:
                         complain(f"{message.topic()}:{partition}:{offset}: {error}")
                 else:
-                    yield letter, is_new
+                    yield letter, is_new and message.timestamp()[1] >= self._since
 
     def _to_send(self, complain: Complain) -> Iterator[tuple[DeadLetter, bool]]:
         """Each new letter, and whether an earlier one, as from before a replay, is for the same record."""
@@ -142,6 +169,11 @@ class DeadLetters:
     def _mark(self, offsets: Mapping[int, int], input_ends: Mapping[int, int]) -> None:
         """The note is spread over the partitions, as Kafka keeps only 4 kB with each offset."""
         ends, count = list(input_ends.items()), len(offsets)
+        if len(ends) > count * ENDS_IN_A_NOTE:
+            needed = math.ceil(len(ends) / ENDS_IN_A_NOTE)
+            raise StreamError(
+                f"For so large an input, --resend needs {needed} partitions in {self._names.dead_topic}."
+            )
         marks = [
             TopicPartition(
                 self._names.dead_topic, partition, offset, orjson.dumps(ends[partition::count]).decode()

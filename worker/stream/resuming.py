@@ -128,7 +128,7 @@ def _reconciled(names: Names, input_id: str | None, partition: Partition, row: R
     if held.stop == 0 or (is_suspect and is_later and not may_be_a_copy):
         log.warning("the input topic is new; its counts are added to those of the old one", **where)
         return row.restarted(0)
-    if not (has_new_id or has_other_record):
+    if not (has_new_id or has_other_record or is_later):
         return row
     if commit and not row_in(commit):
         log.warning(

@@ -22,7 +22,7 @@ AT_ONCE = 250  # and then Kafka's disk is cleared
 # Each kind as large as Kafka takes. Those that are refused for it also come as large as is accepted.
 RECORDS = [
     *((kind, costly.KAFKAS_LIMIT) for kind in costly.VALUES + costly.ENVELOPES),
-    (costly.stretched, 240_000),
+    (costly.stretched, 120_000),
     (costly.misspelled, 180_000),
     (costly.fan_out, 255_000),
     (costly.shared_envelope, 37_000),
