@@ -157,3 +157,8 @@ def test_rows_that_span_blocks_keep_their_text_and_line_numbers(texts):
     text = "line\n" * 999 + "end"
     found, broken = texts("a.csv", "id,text\n" + f'1,"{text}"\n' * 500 + "2,a,b\n")
     assert (found, broken) == ([text] * 500, [500_002])
+
+
+def test_a_header_too_long_to_be_read_whole_is_refused(read):
+    with pytest.raises(FileError, match="64,000 bytes"):
+        read("a.csv", "text," + ",".join(f"c{number}" for number in range(20_000)) + "\nthx\n")

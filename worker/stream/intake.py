@@ -7,7 +7,7 @@ from confluent_kafka import Consumer, KafkaError, Message
 
 from worker.stream.batches import Batch, into_batch
 
-IDLE_WAIT = 0.2
+IDLE_WAIT, BACKLOG_WAIT = 0.2, 0.02  # the end of a backlog is worth a prompt commit
 # The least time between two fetches. A little latency buys larger batches, and so less CPU a post. Each
 # partition of a batch is also a request to the broker, so the wait grows with their number.
 MIN_FETCH_INTERVAL, MAX_FETCH_INTERVAL, INTERVAL_A_PARTITION = 0.004, 0.012, 0.001
@@ -40,7 +40,7 @@ class Intake:
     def fetch(self) -> None:
         consume, early = self._consumer.consume, 0 if self.is_behind else self._next_fetch - time.monotonic()
         messages = consume(MOST_IN_A_FETCH, max(early, 0))
-        if not messages and (messages := consume(1, IDLE_WAIT)):
+        if not messages and (messages := consume(1, BACKLOG_WAIT if self.is_behind else IDLE_WAIT)):
             messages += consume(MOST_IN_A_FETCH, 0)
         fetched = into_batch(self._topic, messages, self._on_error)
         self._fetched, self._done = fetched if fetched.shares else None, 0

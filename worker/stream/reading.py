@@ -23,7 +23,7 @@ FETCHING = {
     "max.partition.fetch.bytes": 256 << 10,
     "fetch.max.bytes": 1 << 20,
     "receive.message.max.bytes": 2**31 - 1,
-    "fetch.queue.backoff.ms": 2,
+    "fetch.queue.backoff.ms": 4,
     "fetch.error.backoff.ms": 100,
     "fetch.wait.max.ms": 200,
 }
