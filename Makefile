@@ -20,7 +20,7 @@ demo: .venv/installed
 	@$(BIN)/tweetnorm demo $(ARGS) $${FILE:+-- "$$FILE"}
 
 test: .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 installs: .venv/installed-dev
 	TWEETNORM_TEST_INSTALLS=all $(BIN)/pytest tests/service/test_install.py $(ARGS)

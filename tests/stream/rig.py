@@ -87,12 +87,12 @@ class Worker(subprocess.Popen):
         assert "Traceback" not in self.log, self.log
         return self.log
 
-    def metric(self, name, **labels):
+    def metric(self, name, prefix="tweetnorm_", **labels):
         """The sum of the samples that match."""
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with opener.open(self.wait_for("started")["web"] + "/metrics") as page:
             families = text_string_to_metric_families(page.read().decode())
-            samples = [s for family in families for s in family.samples if s.name == f"tweetnorm_{name}"]
+            samples = [s for family in families for s in family.samples if s.name == prefix + name]
         return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
 
 

@@ -17,6 +17,7 @@ from tests import costly
 from tests.stream.rig import TWEETNORM, Stream, finish, post, wait_until
 
 MOST_MEGABYTES, MOST_SECONDS = 512, 2
+CPU = "process_cpu_seconds_total"
 DISTINCT = 25  # of each kind: more words than any cache holds
 AT_ONCE = 250  # and then Kafka's disk is cleared
 # Each kind as large as Kafka takes. Those that are refused for it also come as large as is accepted.
@@ -34,7 +35,7 @@ class Finding(NamedTuple):
     size: int
     outputs: int
     dead: int
-    seconds: float  # for each record
+    seconds: float  # of CPU, for each record
     megabytes: float  # at the peak
     is_whole: bool  # every record is accounted for, and ordinary posts came out after them
 
@@ -54,7 +55,7 @@ def worker_findings(kafka, each):
         stream.create(stream.input)
         worker = stream.worker("--compression", "lz4")
         worker.wait_for("reading")
-        totals, busy = [0] * 5, 0
+        totals, busy = [0] * 5, worker.metric(CPU, prefix="")
         for kind, size in RECORDS:
             ordinary = 0
             for records in batched(records_of(kind, size, each), AT_ONCE, strict=False):
@@ -68,7 +69,7 @@ def worker_findings(kafka, each):
             read, posts, dead, outputs, letters = (
                 now - then for now, then in zip(totals, before, strict=True)
             )
-            was_busy, busy = busy, worker.metric("batch_seconds_sum")
+            was_busy, busy = busy, worker.metric(CPU, prefix="")
             is_whole = (read, posts, dead) == (each + ordinary, outputs, letters) and outputs >= read - dead
             has_stayed = len(worker.events("reading")) == 1
             seconds, peak = (busy - was_busy) / each, megabytes(worker.pid, "status", "VmHWM")
