@@ -10,6 +10,8 @@ from structlog.typing import Processor
 
 LEVELS = ("debug", "info", "warning", "error")
 FORMATS = ("auto", "json", "console")
+# For our subclasses of its services, or Faust would log their every step under the names of our modules.
+FAUST_LOG = logging.getLogger("faust.tweetnorm")
 
 
 class Repeats(logging.Filter):
@@ -34,8 +36,11 @@ def is_news(record: logging.LogRecord) -> bool:
     return "enable.gapless.guarantee is experimental" not in record.getMessage()
 
 
-def configure_logs(level: str = "info", form: str = "auto") -> None:
-    """`auto` is readable lines on a terminal and JSON elsewhere. No format shows local variables."""
+def configure_logs(level: str = "info", form: str = "auto", only_ours: bool = False) -> None:
+    """`auto` is readable lines on a terminal and JSON elsewhere. No format shows local variables.
+
+    With `only_ours`, the logs of Faust and of user code are left to Faust.
+    """
     terminal = sys.stderr.isatty()
     stamps: list[Processor] = [
         structlog.stdlib.add_log_level,
@@ -60,12 +65,14 @@ def configure_logs(level: str = "info", form: str = "auto") -> None:
     )
     # Libraries speak only of trouble, unless we are debugging.
     libraries = level.upper() if level in ("debug", "error") else "WARNING"
-    logging.basicConfig(handlers=[handler], level=libraries, force=True)
-    logging.captureWarnings(True)
+    if only_ours:
+        for logger in map(logging.getLogger, ("worker", "librdkafka")):
+            logger.handlers, logger.propagate = [handler], False
+    else:
+        logging.basicConfig(handlers=[handler], level=libraries, force=True)
+        logging.captureWarnings(True)
     logging.getLogger("worker").setLevel(level.upper())
-    logging.getLogger("worker.stream.faust_driver").setLevel(
-        libraries
-    )  # Faust logs under its subclasses' names
+    logging.getLogger("librdkafka").setLevel(libraries)
     logging.getLogger("librdkafka").filters = [] if level == "debug" else [is_news, Repeats(30)]
     show_client_logs(level == "debug")
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -68,7 +69,7 @@ class Worker(subprocess.Popen):
         return Path(self.log_file.name).read_text()
 
     def events(self, start):
-        lines = [json.loads(line) for line in self.log.splitlines(keepends=True) if line.endswith("}\n")]
+        lines = map(json.loads, re.findall(r'\{".*\}(?=\n)', self.log))  # Faust's command writes between them
         return [line for line in lines if line["event"].startswith(start)]
 
     def wait_for(self, start, times=1):

@@ -2,13 +2,10 @@
 
 import os
 import sys
-from contextlib import ExitStack
 
 import click
 import structlog
 
-from normalizer import Normalizer
-from schemas import ReadOptions
 from worker.cli.model_options import model_options, setting
 from worker.cli.read_options import read_options
 from worker.cli.stream_options import (
@@ -19,15 +16,15 @@ from worker.cli.stream_options import (
     name_options,
     stream_command,
 )
-from worker.logs import FORMATS, LEVELS, configure_logs, show_client_logs
-from worker.stream.cluster import Cluster
+from worker.logs import FORMATS, LEVELS, configure_logs
+from worker.starting import Setup
 from worker.stream.errors import StreamError
-from worker.stream.processes import FOLDER_VARIABLE, parents_folder, require_posix, shared_folder, supervise
-from worker.stream.pulse import Board, Pulses
-from worker.stream.settings import Connection, Creation, Delivery, Names
-from worker.stream.topics import SMALLEST_MESSAGE_LIMIT, prepare
+from worker.stream.ground import log_failure
+from worker.stream.processes import FOLDER_VARIABLE, require_posix, supervise
+from worker.stream.settings import Delivery
+from worker.stream.topics import SMALLEST_MESSAGE_LIMIT
 from worker.web.server import DEFAULT_PORT
-from worker.web.site import STALL_TIMEOUT, Web, open_site
+from worker.web.site import STALL_TIMEOUT, Web
 
 log = structlog.get_logger()
 
@@ -75,49 +72,48 @@ web_port_option = setting(
 )
 
 
+web_options = gathered(
+    "web",
+    Web,
+    setting("--web/--no-web", default=True, help="Serve the status page, /healthz, /readyz and /metrics."),
+    web_host_option,
+    web_port_option,
+    setting("--show-posts/--no-show-posts", default=False, help="Show the latest posts on the status page."),
+    setting(
+        "--stall-timeout",
+        default=STALL_TIMEOUT,
+        type=click.FloatRange(3),
+        help="/healthz fails after this many seconds with lag and no progress, or half as many of silence.",
+    ),
+)
+setup_options = gathered(
+    "setup",
+    Setup,
+    connection_options,
+    name_options,
+    creation_options,
+    delivery_options,
+    setting("--processes", default=1, type=click.IntRange(1), help="Worker processes, each using a core."),
+    web_options,
+    setting(
+        "--log-level",
+        default="info",
+        type=click.Choice(LEVELS, case_sensitive=False),
+        help="The least to log.",
+    ),
+    setting(
+        "--log-format", default="auto", type=click.Choice(FORMATS), help="auto is JSON except on a terminal."
+    ),
+    click.option("--supervised", is_flag=True, hidden=True),
+    read_options,
+    model_options,
+)
+
+
 @click.command()
 @stream_command
-@connection_options
-@name_options
-@creation_options
-@delivery_options
-@setting("--processes", default=1, type=click.IntRange(1), help="Worker processes, each using a core.")
-@setting("--web/--no-web", default=True, help="Serve the status page, /healthz, /readyz and /metrics.")
-@web_host_option
-@web_port_option
-@setting("--show-posts/--no-show-posts", default=False, help="Show the latest posts on the status page.")
-@setting(
-    "--stall-timeout",
-    default=STALL_TIMEOUT,
-    type=click.FloatRange(3),
-    help="/healthz fails after this many seconds with lag and no progress, or half as many of silence.",
-)
-@setting(
-    "--log-level", default="info", type=click.Choice(LEVELS, case_sensitive=False), help="The least to log."
-)
-@setting(
-    "--log-format", default="auto", type=click.Choice(FORMATS), help="auto is JSON except on a terminal."
-)
-@click.option("--supervised", is_flag=True, hidden=True)
-@read_options
-@model_options
-def worker(
-    connection: Connection,
-    names: Names,
-    creation: Creation,
-    delivery: Delivery,
-    processes: int,
-    web: bool,
-    web_host: str,
-    web_port: int | None,
-    show_posts: bool,
-    stall_timeout: float,
-    log_level: str,
-    log_format: str,
-    supervised: bool,
-    read_options: ReadOptions,
-    normalizer: Normalizer,
-) -> None:
+@setup_options
+def worker(setup: Setup) -> None:
     """Normalize a Kafka topic of posts, until SIGTERM or Ctrl-C.
 
     Start as many as you need: workers of one group share the input's partitions.
@@ -127,35 +123,39 @@ def worker(
       tweetnorm worker --broker localhost:9092 --processes 2
     """
     require_posix()
-    configure_logs(log_level, log_format)
-    with ExitStack() as stack:
-        folder = stack.enter_context(shared_folder()) if processes > 1 else None
-        board = Board(parents_folder() if supervised else folder)
-        site = Web(web_host, web_port, show_posts, stall_timeout)
-        address, observer = open_site(site, names, normalizer, board, processes) if web else (None, None)
-        cluster = Cluster(connection)
-        layout = prepare(cluster, names, creation, delivery.max_message_bytes)
-        if observer:
-            stack.enter_context(observer.watching(cluster))
-        if not supervised:
-            facts = {"group": names.group, "guarantee": delivery.guarantee, "model": normalizer.model_id}
-            log.info("started", broker=connection.broker, processes=processes, web=address, **facts)
+    configure_logs(setup.log_level, setup.log_format)
+    with setup.ground() as ground:
         try:
-            if folder:
+            if ground.childrens_folder:
                 flags = flags_given(click.get_current_context().params)
-                supervise(processes, flags, os.environ | {FOLDER_VARIABLE: folder})
+                supervise(setup.processes, flags, os.environ | {FOLDER_VARIABLE: ground.childrens_folder})
             else:
                 # Faust is slow to import, and --help has no use for it.
-                from worker.stream.app import run_worker
+                from worker.stream.alone import run_alone
 
-                show_client_logs(True)
-                pulses = Pulses(board, show_posts)
-                run_worker(cluster, names, layout, delivery, normalizer, read_options, pulses, supervised)
-        except StreamError as error:
-            log.error(str(error))
+                run_alone(ground, setup.supervised)
+        except Exception as error:
+            log_failure(error)
             sys.exit(1)
-        except Exception:
-            log.exception("a bug stopped the worker; posts since the last commit will be read again")
-            sys.exit(1)
-    if not supervised:
+    if not setup.supervised:
         log.info("stopped")
+
+
+def setup_from_environment() -> Setup:
+    """What `tweetnorm worker` would be told with no flags. Raises `StreamError`."""
+
+    @click.command()
+    @setup_options
+    def parse(setup: Setup) -> Setup:
+        return setup
+
+    try:
+        setup: Setup = parse.main([], standalone_mode=False)
+    except click.ClickException as error:
+        raise StreamError(error.format_message()) from None
+    if setup.processes > 1:
+        raise StreamError(
+            "TWEETNORM_PROCESSES is for `tweetnorm worker`. Start a Faust worker for each core."
+        )
+    configure_logs(setup.log_level, setup.log_format, only_ours=True)
+    return setup

@@ -1,136 +1,154 @@
-"""The Faust app: one agent that normalizes, publishes and counts, and the life of its process."""
+"""The Faust app: our agent and table, and Faust's own transport if there is user code to need it."""
 
 import asyncio
 import gc
-import os
-import signal
 import sys
-import threading
-import time
-from queue import SimpleQueue
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, ExitStack, suppress
 from typing import Any
 
-import structlog
+import faust
+from faust.app.base import BootStrategy as StockBootStrategy
+from mode import ServiceT
+from mode.utils.queues import FlowControlEvent, ThrowableQueue
 
-from normalizer import Normalizer
-from schemas import ReadOptions
-from worker.pipeline import Outcome
-from worker.stream.batches import Batch
-from worker.stream.cluster import Cluster
-from worker.stream.counters import Mark
-from worker.stream.faust_driver import BatchApp, BatchSchema, CounterTable
-from worker.stream.membership import Member
-from worker.stream.metrics import Metrics
-from worker.stream.processing import Processor
-from worker.stream.pulse import Pulses
-from worker.stream.settings import Delivery, Names
-from worker.stream.topics import Layout
+from worker.logs import FAUST_LOG
+from worker.stream.batch_loop import BatchLoop, Offer
+from worker.stream.counter_table import CounterTable
+from worker.stream.ground import Ground, log_failure
+from worker.stream.settings import Names
 
-log = structlog.get_logger()
-
-STOP_SECONDS = 9
+FROM_OUR_TOPICS = 0  # stands for a setting of Faust's that the user has not chosen
+PAGES_PORT = 6067  # beside our own
 
 
-def build_app(
-    cluster: Cluster, names: Names, layout: Layout, delivery: Delivery, processor: Processor, metrics: Metrics
-) -> tuple[BatchApp, Member]:
-    app = BatchApp(names.group)
-    counters = CounterTable(app)
-    app.tables.add(counters)
-    member = Member(cluster, names, layout, delivery, counters, metrics)
-    raw_posts = app.topic(names.input_topic, schema=BatchSchema())
+class Inbox(faust.Channel[Offer]):
+    """Faust halts and empties its channels at each of its rebalances, which are nothing to our batches."""
 
-    def count(batch: Batch, outcome: Outcome) -> None:
-        for share in batch.shares:
-            if share.places:
-                row, counts = counters[share.partition], outcome.counts(share.places)
-                metrics.note_counts(counts)
-                if new := batch.from_offset(share, row.next):
-                    counts = counts if new == share.places else outcome.counts(new)
-                    last = new[-1]
-                    mark = Mark.of(batch.timestamps[last], batch.values[last])
-                    counters[share.partition] = row.advanced(batch.offsets[last] + 1, mark, counts)
-
-    @app.agent(raw_posts, name="normalize")
-    async def normalize(stream: Any) -> None:
-        async for event in stream.noack().events():
-            batch: Batch = event.value
-            if batch.offsets:
-                started = time.perf_counter()
-                batch, outcome = processor.process(batch)
-                member.publisher.send(batch, outcome)
-                count(batch, outcome)
-                metrics.note_batch(batch, outcome, time.perf_counter() - started)
-            member.acknowledge(batch)
-            event.ack()
-
-    return app, member
+    def __init__(self, app: faust.App, **options: Any) -> None:
+        root, always = options.get("root"), FlowControlEvent(initially_suspended=False)
+        options["queue"] = root.queue if root else ThrowableQueue(flow_control=always)
+        super().__init__(app, **options)
 
 
-def run_worker(
-    cluster: Cluster,
-    names: Names,
-    layout: Layout,
-    delivery: Delivery,
-    normalizer: Normalizer,
-    read_options: ReadOptions,
-    pulses: Pulses,
-    supervised: bool,
-) -> None:
-    """Run until SIGTERM or SIGINT, or until the supervisor, which holds our standard input, is gone."""
+class App(faust.App):
+    """Faust's consumer cannot share a group with ours, so the app's id is GROUP-faust."""
 
-    async def main() -> None:
-        loop, stopping = asyncio.get_running_loop(), asyncio.Event()
+    logger = FAUST_LOG
 
-        def stop(*_: object) -> None:
-            deadline.begin()
-            loop.call_soon_threadsafe(stopping.set)
+    class BootStrategy(StockBootStrategy):
+        app: App
 
-        def orphaned() -> None:
-            loop.remove_reader(sys.stdin)
-            stop()
+        def server(self) -> Iterable[ServiceT]:
+            app = self.app
+            del app.tables[app.counters.name]  # or Faust would recover it
+            self.enable_web = app.has_pages and app.conf.web_enabled
+            app.has_user_code |= len(app.agents) > 1 or bool(app.tables)
+            return [Groundwork(app), *(super().server() if app.has_user_code else [app.agents]), Batches(app)]
 
-        async def hurry_any_end() -> None:
-            await stopping.wait()
-            deadline.begin()
+    ground: Ground
+    batch_loop: BatchLoop
+    running: asyncio.Task[None]
 
-        for number in signal.SIGTERM, signal.SIGINT:
-            signal.signal(number, stop)  # the loop's own handlers would wait for the end of the batch
-        if supervised:
-            loop.add_reader(sys.stdin, orphaned)
-        hurrying = asyncio.create_task(hurry_any_end())
+    def __init__(
+        self, names: Names, open_ground: Callable[[], AbstractContextManager[Ground]], **settings: Any
+    ) -> None:
+        self.open_ground = open_ground
+        self.has_user_code = self.has_pages = False
+        unchosen: dict[str, Any] = dict.fromkeys(
+            ["topic_partitions", "topic_replication_factor"], FROM_OUR_TOPICS
+        )
+        super().__init__(f"{names.group}-faust", web_port=PAGES_PORT, **unchosen, **settings)
+        self.counters = CounterTable(self, names)
+        self.tables[self.counters.name] = self.counters
+        self.inbox = Inbox(self)
 
-        normalizer.preload()
-        processor = Processor(normalizer, read_options, layout)
-        metrics = Metrics(normalizer.model_id, pulses)
-        app, member = build_app(cluster, names, layout, delivery, processor, metrics)
-        await app.start()
-        gc.freeze()  # a scan of the model would find nothing, and hold up the stream
+        @self.agent(self.inbox, name="normalize")
+        async def normalize(offers: Any) -> None:
+            """Normalizes, publishes and counts batches of posts."""
+            async for offer in offers:
+                self.batch_loop.take(offer)
+
+    # Timers and crontabs are tasks too.
+    def task(self, *arguments: Any, **options: Any) -> Any:  # type: ignore[override]
+        self.has_user_code = True
+        return super().task(*arguments, **options)
+
+    def service(self, cls: Any) -> Any:
+        self.has_user_code = True
+        return super().service(cls)
+
+    def page(self, *arguments: Any, **options: Any) -> Any:
+        add = super().page(*arguments, **options)
+
+        def note_and_add(view: Any) -> Any:
+            if not view.__module__.startswith("faust."):  # it adds some of its own
+                self.has_user_code = self.has_pages = True
+            return add(view)
+
+        return note_and_add
+
+    async def on_first_start(self) -> None:
+        """Faust makes a folder for its tables. Our state is all in Kafka."""
+        if self.has_user_code:
+            await super().on_first_start()
+
+
+class Groundwork(faust.Service):
+    """Starts before Faust's transport, so that our topics are there and the counters can be read."""
+
+    logger = FAUST_LOG
+
+    def __init__(self, app: App) -> None:
+        super().__init__()
+        self._app, self._opened = app, ExitStack()
+
+    async def on_start(self) -> None:
         try:
-            await app.batch_consumer.consume(member, stopping)
-        finally:
-            await app.stop()
-            hurrying.cancel()
-            for number in signal.SIGTERM, signal.SIGINT:
-                signal.signal(number, signal.SIG_IGN)
+            await asyncio.to_thread(self._open, self.loop)
+        except Exception as error:
+            log_failure(error)
+            sys.exit(1)
 
-    deadline = Deadline()
-    deadline.start()
-    asyncio.run(main())
+    def _open(self, loop: asyncio.AbstractEventLoop) -> None:
+        app, conf = self._app, self._app.conf
+        app.ground = ground = self._opened.enter_context(app.open_ground())
+        if app.has_user_code:
+            self._opened.enter_context(app.counters.following(ground.cluster, loop))
+            # A table needs as many partitions as the topic that feeds it.
+            conf.topic_partitions = conf.topic_partitions or ground.layout.output_partitions
+            replicas = ground.cluster.replicas(ground.names.output_topic)
+            conf.topic_replication_factor = conf.topic_replication_factor or replicas
+
+    async def on_stop(self) -> None:
+        self._opened.close()
 
 
-class Deadline(threading.Thread):
-    """A call to a broker that is down cannot be interrupted, so the process is ended around it."""
+class Batches(faust.Service):
+    """Starts last and so stops first, while the agent can still finish a batch."""
 
-    def __init__(self) -> None:
-        super().__init__(name="deadline", daemon=True)
-        self._begun: SimpleQueue[None] = SimpleQueue()  # unlike an Event, safe in a signal's handler
+    logger = FAUST_LOG
 
-    def begin(self) -> None:
-        self._begun.put(None)
+    def __init__(self, app: App) -> None:
+        super().__init__()
+        self._app = app
 
-    def run(self) -> None:
-        self._begun.get()
-        time.sleep(STOP_SECONDS)
-        log.error("Kafka did not answer before the stop; posts since the last commit will be read again")
-        os._exit(1)
+    async def on_start(self) -> None:
+        app = self._app
+        app.batch_loop = BatchLoop(app.ground, app.inbox.queue.put)
+        gc.freeze()  # a scan of the model would find nothing, and hold up the stream
+        app.running = asyncio.create_task(app.batch_loop.run())
+        if app.in_worker:
+            app.running.add_done_callback(self._end_if_failed)
+
+    def _end_if_failed(self, running: asyncio.Task[None]) -> None:
+        """Faust's worker then stops the rest in good order."""
+        if not running.cancelled() and (error := running.exception()):
+            log_failure(error)
+            sys.exit(1)
+
+    async def on_stop(self) -> None:
+        if self.started:
+            self._app.batch_loop.stop()
+            with suppress(Exception):  # whoever watches the task reports it
+                await self._app.running

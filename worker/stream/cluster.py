@@ -129,6 +129,10 @@ class Cluster:
             )
         return range(count)
 
+    def replicas(self, topic: str) -> int:
+        with self.asking(f"describe the topic {topic}"):
+            return len(self.admin.list_topics(topic, timeout=TIMEOUT).topics[topic].partitions[0].replicas)
+
     def topic_id(self, topic: str) -> str | None:
         """What tells a topic from an earlier one of the same name, where the cluster keeps such a thing."""
         if not self.has_controller:
@@ -155,11 +159,22 @@ class Cluster:
         end = self._offsets(topic, wanted, OffsetSpec.latest())  # type: ignore[no-untyped-call]
         return {partition: range(first[partition], end[partition]) for partition in wanted}
 
-    def _offsets(self, topic: str, partitions: list[int], which: Any) -> dict[int, int]:
+    def stable_ends(self, topic: str, partitions: Iterable[int]) -> dict[int, int]:
+        """Where each partition's first open transaction begins, or else its end."""
+        latest = OffsetSpec.latest()  # type: ignore[no-untyped-call]
+        return self._offsets(topic, list(partitions), latest, IsolationLevel.READ_COMMITTED)
+
+    def _offsets(
+        self,
+        topic: str,
+        partitions: list[int],
+        which: Any,
+        isolation: IsolationLevel = IsolationLevel.READ_UNCOMMITTED,
+    ) -> dict[int, int]:
         with self.asking(f"list the offsets of {topic}"):
             answers = self.admin.list_offsets(
                 {TopicPartition(topic, partition): which for partition in partitions},
-                isolation_level=IsolationLevel.READ_UNCOMMITTED,
+                isolation_level=isolation,
                 request_timeout=TIMEOUT,
             )
             return {place.partition: answer.result().offset for place, answer in answers.items()}

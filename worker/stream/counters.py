@@ -4,10 +4,10 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import orjson
-from confluent_kafka import TopicPartition
+from confluent_kafka import Message, TopicPartition
 
 from schemas import FormatError
 from schemas.output import load_versioned
@@ -53,10 +53,13 @@ class Row:
     def restarted(self, next_offset: int) -> Self:
         return replace(self, epoch=self.epoch + 1, next=next_offset, mark=None)
 
-    def to_bytes(self) -> bytes:
+    def to_dict(self) -> dict[str, Any]:
         source = {"schema": ROW_VERSION, "topic": self.topic, "input_id": self.input_id}
         place = {"epoch": self.epoch, "next": self.next, "mark": self.mark and list(self.mark)}
-        return orjson.dumps(source | place | {"counts": self.counts.to_dict()})
+        return source | place | {"counts": self.counts.to_dict()}
+
+    def to_bytes(self) -> bytes:
+        return orjson.dumps(self.to_dict())
 
     @classmethod
     def from_bytes(cls, value: bytes, written: int | None = None) -> Self:
@@ -83,6 +86,14 @@ def row_in(commit: TopicPartition | None) -> Row | None:
         return None
 
 
+def row_of(message: Message) -> Row:
+    try:
+        return Row.from_bytes(message.value() or b"", message.timestamp()[1])
+    except FormatError as error:
+        place = f"{message.topic()}, partition {message.partition()}, offset {message.offset()}"
+        raise StreamError(f"Cannot read the counters in {place}: {error}.") from None
+
+
 def last_rows(cluster: Cluster, changelog: str, partitions: Iterable[int]) -> dict[int, list[Row]]:
     """The rows at the end of each partition. Every row holds the whole count, so the rest is not read."""
     rows: dict[int, list[Row]] = defaultdict(list)
@@ -92,12 +103,7 @@ def last_rows(cluster: Cluster, changelog: str, partitions: Iterable[int]) -> di
         starts = {partition: held[-length:].start for partition, held in unread.items()}
         with TopicReader(cluster, changelog, starts) as reader:
             for message in reader.read_to({partition: held.stop for partition, held in unread.items()}):
-                try:
-                    row = Row.from_bytes(message.value() or b"", message.timestamp()[1])
-                    rows[message.partition() or 0].append(row)
-                except FormatError as error:
-                    place = f"{changelog}, partition {message.partition()}, offset {message.offset()}"
-                    raise StreamError(f"Cannot read the counters in {place}: {error}.") from None
+                rows[message.partition() or 0].append(row_of(message))
         # A tail may hold nothing but aborted transactions.
         unread = {p: held for p, held in unread.items() if not rows[p] and starts[p] > held.start}
         length *= 16
@@ -106,14 +112,19 @@ def last_rows(cluster: Cluster, changelog: str, partitions: Iterable[int]) -> di
 
 def group_totals(cluster: Cluster, names: Names) -> tuple[Counts, int]:
     """The counts of the whole group, and its lag in offsets."""
+    rows, lag = group_rows(cluster, names)
+    return sum((row.counts for row in rows.values()), Counts()), lag
+
+
+def group_rows(cluster: Cluster, names: Names) -> tuple[dict[int, Row], int]:
     partitions = cluster.partitions(names.changelog)
     inputs = cluster.bounds(names.input_topic, cluster.partitions(names.input_topic))
     # Commits are read first, so that a lag of 0 means that the counts are complete.
     commits = cluster.commits(names.group, names.input_topic, inputs)
     tails = last_rows(cluster, names.changelog, partitions)
-    rows = [newest([*tails[partition], row_in(commits.get(partition))]) for partition in partitions]
+    rows = {p: row for p in partitions if (row := newest([*tails[p], row_in(commits.get(p))]))}
     lag = sum(
         len(range(max(held.start, commits[partition].offset if partition in commits else 0), held.stop))
         for partition, held in inputs.items()
     )
-    return sum((row.counts for row in rows if row), Counts()), lag
+    return rows, lag

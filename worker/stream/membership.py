@@ -14,7 +14,7 @@ from worker.stream.errors import StreamError, error_of
 from worker.stream.intake import Intake
 from worker.stream.metrics import Metrics
 from worker.stream.phases import Phase
-from worker.stream.progress import Position, Progress, Table
+from worker.stream.progress import Position, Progress, WorkingRows
 from worker.stream.publishing import Publisher, Undelivered
 from worker.stream.pulse import INTERVAL, Place
 from worker.stream.reading import FETCHING, is_fatal
@@ -44,7 +44,7 @@ class Member:
         names: Names,
         layout: Layout,
         delivery: Delivery,
-        table: Table,
+        table: WorkingRows,
         metrics: Metrics,
     ) -> None:
         self._cluster, self._names, self._layout, self._delivery = cluster, names, layout, delivery

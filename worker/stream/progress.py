@@ -2,7 +2,7 @@
 
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
 
@@ -18,11 +18,25 @@ UNKNOWN_EPOCH = -1
 SAVING_PATIENCE = 0.1
 
 
-class Table(Protocol):
-    unsaved: set[int]
+class WorkingRows:
+    """The rows of our partitions. One that has changed reaches the changelog with the next commit.
 
-    def __getitem__(self, partition: int) -> Row: ...
-    def load(self, rows: dict[int, Row]) -> None: ...
+    A Faust table would send it at once, ahead of the outputs that it counts.
+    """
+
+    def __init__(self) -> None:
+        self.load({})
+
+    def load(self, rows: dict[int, Row]) -> None:
+        self._rows = rows
+        self.unsaved: set[int] = set()
+
+    def __getitem__(self, partition: int) -> Row:
+        return self._rows[partition]
+
+    def update(self, partition: int, row: Row) -> None:
+        self._rows[partition] = row
+        self.unsaved.add(partition)
 
 
 class Position(NamedTuple):
@@ -50,7 +64,7 @@ class Progress:
     """
 
     def __init__(
-        self, topic: str, table: Table, publisher: Publisher, consumer: Consumer, exactly_once: bool
+        self, topic: str, table: WorkingRows, publisher: Publisher, consumer: Consumer, exactly_once: bool
     ) -> None:
         self._topic, self._table, self._exactly_once = topic, table, exactly_once
         self._publisher, self._consumer = publisher, consumer

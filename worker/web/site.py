@@ -20,6 +20,7 @@ class Web:
     web_port: int | None
     show_posts: bool
     stall_timeout: float = STALL_TIMEOUT
+    web: bool = True
 
 
 def open_site(

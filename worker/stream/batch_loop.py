@@ -1,0 +1,118 @@
+"""Fetches batches, offers each to the agent, and commits. It runs beside Faust's own transport.
+
+Faust's drivers pay for every record, commit past a send that failed, and replay a whole changelog at each
+rebalance, so our posts do not go through them.
+"""
+
+import asyncio
+import os
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import NamedTuple
+
+import structlog
+
+from worker.pipeline import Outcome
+from worker.stream.batches import Batch
+from worker.stream.counters import Mark
+from worker.stream.ground import Ground
+from worker.stream.membership import Member
+from worker.stream.metrics import Metrics
+from worker.stream.processing import Processor
+from worker.stream.progress import WorkingRows
+
+log = structlog.get_logger()
+
+STOP_SECONDS = 9
+
+
+class Offer(NamedTuple):
+    batch: Batch
+    done: asyncio.Future[None]
+
+
+class BatchLoop:
+    def __init__(self, ground: Ground, put: Callable[[Offer], Awaitable[None]]) -> None:
+        ground.normalizer.preload()
+        self._put, self._rows, self._deadline = put, WorkingRows(), Deadline()
+        self._processor = Processor(ground.normalizer, ground.read_options, ground.layout)
+        self._metrics = Metrics(ground.normalizer.model_id, ground.pulses)
+        self._member = Member(
+            ground.cluster, ground.names, ground.layout, ground.delivery, self._rows, self._metrics
+        )
+        self._is_stopping = False
+
+    def stop(self) -> None:
+        """Safe in a signal's handler, so the time to stop counts from the signal even during a batch."""
+        if not self._is_stopping:
+            self._is_stopping = True
+            self._deadline.begin()
+
+    async def run(self) -> None:
+        """Until told to stop, and then commit. After an error nothing more is committed."""
+        loop, member = asyncio.get_running_loop(), self._member
+        self._deadline.start()
+        with ThreadPoolExecutor(1, "kafka") as thread:
+            try:
+                member.join()
+                while not self._is_stopping:
+                    if batch := await loop.run_in_executor(thread, member.fetch):
+                        await self._put(offer := Offer(batch, loop.create_future()))
+                        await offer.done
+                await loop.run_in_executor(thread, member.drain)
+            finally:
+                self.stop()
+                await loop.run_in_executor(thread, member.leave)
+                self._deadline.cancel()
+
+    def take(self, offer: Offer) -> None:
+        """The agent's work. An error goes back to the loop, as Faust would restart the agent and go on."""
+        try:
+            self._member.acknowledge(self._publish(offer.batch) if offer.batch.offsets else offer.batch)
+        except Exception as error:
+            offer.done.set_exception(error)
+        else:
+            offer.done.set_result(None)
+
+    def _publish(self, batch: Batch) -> Batch:
+        """Return the part that was done."""
+        started = time.perf_counter()
+        batch, outcome = self._processor.process(batch)
+        self._member.publisher.send(batch, outcome)
+        self._count(batch, outcome)
+        self._metrics.note_batch(batch, outcome, time.perf_counter() - started)
+        return batch
+
+    def _count(self, batch: Batch, outcome: Outcome) -> None:
+        for share in batch.shares:
+            if share.places:
+                row, counts = self._rows[share.partition], outcome.counts(share.places)
+                self._metrics.note_counts(counts)
+                if new := batch.from_offset(share, row.next):
+                    counts, last = counts if new == share.places else outcome.counts(new), new[-1]
+                    mark = Mark.of(batch.timestamps[last], batch.values[last])
+                    self._rows.update(share.partition, row.advanced(batch.offsets[last] + 1, mark, counts))
+
+
+class Deadline(threading.Thread):
+    """A call to a broker that is down cannot be interrupted, so the process is ended around it."""
+
+    def __init__(self) -> None:
+        super().__init__(name="deadline", daemon=True)
+        self._calls: SimpleQueue[None] = SimpleQueue()  # unlike an Event, safe in a signal's handler
+
+    def begin(self) -> None:
+        self._calls.put(None)
+
+    cancel = begin  # the second call
+
+    def run(self) -> None:
+        self._calls.get()
+        with suppress(Empty):
+            return self._calls.get(timeout=STOP_SECONDS)
+        log.error("Kafka did not answer before the stop; posts since the last commit will be read again")
+        os._exit(1)
