@@ -9,7 +9,7 @@ COPY normalizer normalizer
 COPY schemas schemas
 COPY worker worker
 RUN python -m venv --without-pip /opt/tweetnorm
-RUN python -m pip --python /opt/tweetnorm install --prefer-binary -c constraints.txt .
+RUN python -m pip --python /opt/tweetnorm install --prefer-binary -c constraints.txt '.[avro]'
 
 FROM python:${PYTHON_VERSION}-slim
 COPY --from=build /opt/tweetnorm /opt/tweetnorm

@@ -69,7 +69,7 @@ def unframe(value: bytes, exact: bool) -> Any:
 def registry_binary() -> Unreadable:
     return Unreadable(
         Reason.UNSUPPORTED_FORMAT,
-        "Avro, Protobuf or other binary data of a Schema Registry; only JSON is read",
+        "binary data of a Schema Registry; a worker reads Avro with --schema-registry",
     )
 
 

@@ -32,8 +32,10 @@ class Repeats(logging.Filter):
 
 
 def is_news(record: logging.LogRecord) -> bool:
-    """The Kafka client calls one setting of ours experimental, which an operator can do nothing about."""
-    return "enable.gapless.guarantee is experimental" not in record.getMessage()
+    """The Kafka client calls one setting of ours experimental, and each of its kinds gets every property."""
+    return not re.search(
+        r"gapless.guarantee is experimental|property and will be ignored", record.getMessage()
+    )
 
 
 def configure_logs(level: str = "info", form: str = "auto", only_ours: bool = False) -> None:

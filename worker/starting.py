@@ -13,7 +13,7 @@ from worker.stream.cluster import Cluster
 from worker.stream.ground import Ground
 from worker.stream.processes import parents_folder, shared_folder
 from worker.stream.pulse import Board, Pulses
-from worker.stream.settings import Connection, Creation, Delivery, Names
+from worker.stream.settings import Connection, Creation, Delivery, Names, Registry
 from worker.stream.topics import prepare
 from worker.web.site import Web, open_site
 
@@ -26,6 +26,7 @@ class Setup:
     names: Names
     creation: Creation
     delivery: Delivery
+    registry: Registry
     web: Web
     read_options: ReadOptions
     normalizer: Normalizer
@@ -53,4 +54,6 @@ class Setup:
             if count == 1:
                 show_client_logs(True)
             pulses = Pulses(board, self.web.show_posts)
-            yield Ground(cluster, names, layout, delivery, normalizer, self.read_options, pulses, folder)
+            yield Ground(
+                cluster, names, layout, delivery, normalizer, self.read_options, self.registry, pulses, folder
+            )

@@ -11,10 +11,11 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from worker.cli.model_options import setting
+from worker.cli.model_options import READABLE_FILE, setting
 from worker.logs import configure_logs
 from worker.stream.errors import StreamError
-from worker.stream.settings import DEFAULT_NAMES, Connection, Creation, Names, Pem
+from worker.stream.properties import as_settings, read_properties
+from worker.stream.settings import DEFAULT_NAMES, OAUTH, PASSWORD_MECHANISMS, Connection, Creation, Names, Pem
 from worker.terminal import printable
 
 Command = Callable[..., Any]
@@ -96,6 +97,36 @@ def pem(context: click.Context, parameter: click.Parameter, value: str | None) -
     return Path(value)
 
 
+class Line(click.types.StringParamType):
+    envvar_list_splitter = "\n"  # a value may hold spaces
+
+
+def client_properties(command: Command) -> Command:
+    """A flag or variable of ours wins over a property that says the same."""
+
+    @setting(
+        "--kafka-config", type=READABLE_FILE, help="Properties for the Kafka client, as name=value lines."
+    )
+    @click.option(
+        "--kafka-property",
+        "-X",
+        envvar="TWEETNORM_KAFKA_PROPERTY",
+        show_envvar=True,
+        multiple=True,
+        type=Line(),
+        metavar="NAME=VALUE",
+        help="One more.",
+    )
+    @functools.wraps(command)
+    def with_properties(kafka_config: Path | None, kafka_property: tuple[str, ...], **given: Any) -> Any:
+        source = click.get_current_context().get_parameter_source
+        found = as_settings(read_properties(kafka_config, kafka_property)).items()
+        unset = {name: value for name, value in found if source(name) in (None, ParameterSource.DEFAULT)}
+        return command(**given | unset)
+
+    return with_properties
+
+
 connection_options = gathered(
     "connection",
     Connection,
@@ -114,11 +145,18 @@ connection_options = gathered(
     ),
     setting(
         "--sasl-mechanism",
-        type=click.Choice(["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], case_sensitive=False),
+        type=click.Choice([*PASSWORD_MECHANISMS, OAUTH], case_sensitive=False),
         help="PLAIN unless given.",
     ),
     setting("--sasl-username", help="Log in with SASL."),
     setting("--sasl-password", help="Best given as the variable."),
+    setting(
+        "--oauth-token-url", metavar="URL", help="Log in with OAuth's client credentials, from this server."
+    ),
+    setting("--oauth-client-id", help="Our name at that server."),
+    setting("--oauth-client-secret", help="Best given as the variable."),
+    setting("--oauth-scope", help="If that server wants one."),
+    client_properties,
 )
 
 name_options = gathered(

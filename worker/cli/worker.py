@@ -6,7 +6,7 @@ import sys
 import click
 import structlog
 
-from worker.cli.model_options import model_options, setting
+from worker.cli.model_options import READABLE_FILE, model_options, setting
 from worker.cli.read_options import read_options
 from worker.cli.stream_options import (
     connection_options,
@@ -21,7 +21,7 @@ from worker.starting import Setup
 from worker.stream.errors import StreamError
 from worker.stream.ground import log_failure
 from worker.stream.processes import FOLDER_VARIABLE, require_posix, supervise
-from worker.stream.settings import Delivery
+from worker.stream.settings import Delivery, Registry
 from worker.stream.topics import SMALLEST_MESSAGE_LIMIT
 from worker.web.server import DEFAULT_PORT
 from worker.web.site import STALL_TIMEOUT, Web
@@ -86,6 +86,13 @@ web_options = gathered(
         help="/healthz fails after this many seconds with lag and no progress, or half as many of silence.",
     ),
 )
+registry_options = gathered(
+    "registry",
+    Registry,
+    setting("--schema-registry", metavar="URL", help="Read Avro values, with the schemas that this has."),
+    setting("--schema-registry-login", metavar="USER:PASSWORD", help="Best given as the variable."),
+    setting("--schema-registry-ca", type=READABLE_FILE, help="The authority to trust for it, as PEM."),
+)
 setup_options = gathered(
     "setup",
     Setup,
@@ -93,6 +100,7 @@ setup_options = gathered(
     name_options,
     creation_options,
     delivery_options,
+    registry_options,
     setting("--processes", default=1, type=click.IntRange(1), help="Worker processes, each using a core."),
     web_options,
     setting(

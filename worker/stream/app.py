@@ -15,6 +15,7 @@ from mode.utils.queues import FlowControlEvent, ThrowableQueue
 from worker.logs import FAUST_LOG
 from worker.stream.batch_loop import BatchLoop, Offer
 from worker.stream.counter_table import CounterTable
+from worker.stream.faust_transport import check_transport
 from worker.stream.ground import Ground, log_failure
 from worker.stream.settings import Names
 
@@ -114,6 +115,7 @@ class Groundwork(faust.Service):
         app, conf = self._app, self._app.conf
         app.ground = ground = self._opened.enter_context(app.open_ground())
         if app.has_user_code:
+            check_transport(ground.cluster.connection)
             self._opened.enter_context(app.counters.following(ground.cluster, loop))
             # A table needs as many partitions as the topic that feeds it.
             conf.topic_partitions = conf.topic_partitions or ground.layout.output_partitions

@@ -19,6 +19,7 @@ import structlog
 from worker.pipeline import Outcome
 from worker.stream.batches import Batch
 from worker.stream.counters import Mark
+from worker.stream.errors import Unavailable
 from worker.stream.ground import Ground
 from worker.stream.membership import Member
 from worker.stream.metrics import Metrics
@@ -28,6 +29,7 @@ from worker.stream.progress import WorkingRows
 log = structlog.get_logger()
 
 STOP_SECONDS = 9
+RETRY_SECONDS = 1
 
 
 class Offer(NamedTuple):
@@ -39,12 +41,12 @@ class BatchLoop:
     def __init__(self, ground: Ground, put: Callable[[Offer], Awaitable[None]]) -> None:
         ground.normalizer.preload()
         self._put, self._rows, self._deadline = put, WorkingRows(), Deadline()
-        self._processor = Processor(ground.normalizer, ground.read_options, ground.layout)
+        self._processor = Processor(ground.normalizer, ground.read_options, ground.layout, ground.registry)
         self._metrics = Metrics(ground.normalizer.model_id, ground.pulses)
         self._member = Member(
             ground.cluster, ground.names, ground.layout, ground.delivery, self._rows, self._metrics
         )
-        self._is_stopping = False
+        self._pulses, self._is_stopping = ground.pulses, False
 
     def stop(self) -> None:
         """Safe in a signal's handler, so the time to stop counts from the signal even during a batch."""
@@ -61,13 +63,23 @@ class BatchLoop:
                 member.join()
                 while not self._is_stopping:
                     if batch := await loop.run_in_executor(thread, member.fetch):
-                        await self._put(offer := Offer(batch, loop.create_future()))
-                        await offer.done
+                        await self._offer(Offer(batch, loop.create_future()))
                 await loop.run_in_executor(thread, member.drain)
             finally:
                 self.stop()
                 await loop.run_in_executor(thread, member.leave)
                 self._deadline.cancel()
+
+    async def _offer(self, offer: Offer) -> None:
+        """A batch that has to wait is not acknowledged, and so is fetched again."""
+        await self._put(offer)
+        try:
+            await offer.done
+        except Unavailable as error:
+            if not self._pulses.waiting_as:
+                log.warning("waiting to read a record", cause=str(error))
+            self._pulses.waiting_as = str(error)
+            await asyncio.sleep(RETRY_SECONDS)
 
     def take(self, offer: Offer) -> None:
         """The agent's work. An error goes back to the loop, as Faust would restart the agent and go on."""
@@ -82,6 +94,7 @@ class BatchLoop:
         """Return the part that was done."""
         started = time.perf_counter()
         batch, outcome = self._processor.process(batch)
+        self._pulses.waiting_as = None
         self._member.publisher.send(batch, outcome)
         self._count(batch, outcome)
         self._metrics.note_batch(batch, outcome, time.perf_counter() - started)

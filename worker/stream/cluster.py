@@ -23,7 +23,7 @@ from confluent_kafka.admin import (  # type: ignore[attr-defined]
 )
 
 from worker.stream.errors import StreamError, error_of
-from worker.stream.settings import Connection
+from worker.stream.settings import OAUTH, Connection
 
 # Long enough for a busy broker, and short enough to report a wrong address within 15 s.
 TIMEOUT = 8.0
@@ -37,22 +37,25 @@ class Unreachable(StreamError):
 
 
 class Cluster:
-    """Connects when made. `settings` is the base for producers and consumers of the same cluster."""
+    """Connects when made."""
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
-        self.settings: dict[str, Any] = connection.client_settings() | {
-            "logger": CLIENT_LOG,
-            "error_cb": self._note,
-        }
         self._connected = False
         self._last_error: KafkaError | None = None
         self._refused_login: KafkaError | None = None
         try:
-            self.admin = AdminClient(self.settings)
+            self.admin = AdminClient(self.settings())
         except KafkaException as exception:
-            raise StreamError(f"Cannot use the TLS or SASL settings: {error_of(exception).str()}") from None
+            raise StreamError(
+                f"Cannot use the Kafka client's settings: {error_of(exception).str()}"
+            ) from None
         self._connect()
+
+    def settings(self, own: dict[str, Any] | None = None) -> dict[str, Any]:
+        """For a client of this cluster. The user's properties come last: none of them harms a guarantee."""
+        base = self.connection.client_settings() | {"logger": CLIENT_LOG, "error_cb": self._note}
+        return base | (own or {}) | self.connection.properties
 
     def _connect(self) -> None:
         deadline = time.monotonic() + TIMEOUT
@@ -71,7 +74,7 @@ class Cluster:
     def _note(self, error: KafkaError) -> None:
         # A connection that breaks during the login has the same code, but not the broker's words.
         if error.code() == KafkaError._AUTHENTICATION and re.search(
-            "Authentication failed|mechanism", error.str()
+            'Authentication failed|Unsupported SASL mechanism|"status":', error.str()
         ):
             self._refused_login = error
         if error.code() != KafkaError._ALL_BROKERS_DOWN:
@@ -81,9 +84,14 @@ class Cluster:
         """Raise if the cluster has refused any of our clients' credentials, which waiting will not mend."""
         self.admin.poll(0)
         if self._refused_login:
+            login = (
+                "the --oauth settings"
+                if self.connection.mechanism == OAUTH
+                else "--sasl-username, --sasl-password"
+            )
             raise StreamError(
                 f"Kafka at {self.connection.broker} refused the login: {_cause(self._refused_login)}. "
-                "Check --sasl-username, --sasl-password and --sasl-mechanism."
+                f"Check {login} and --sasl-mechanism."
             )
 
     def _unreachable(self) -> Unreachable:
@@ -192,7 +200,7 @@ class Cluster:
     def _onlooker(self, group: str) -> closing[Consumer]:
         # The admin client has these calls too, but can hang or abort the process when a broker restarts.
         own = {"group.id": group, "enable.auto.commit": False, "isolation.level": "read_uncommitted"}
-        return closing(Consumer(self.settings | own))
+        return closing(Consumer(self.settings(own)))
 
 
 def committed_offsets(consumer: Consumer, topic: str, partitions: Iterable[int]) -> dict[int, TopicPartition]:

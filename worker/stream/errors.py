@@ -5,6 +5,10 @@ class StreamError(Exception):
     """Something that an operator has to put right. The message is one line: the cause, and what to do."""
 
 
+class Unavailable(Exception):
+    """A service that a record needs is away. The record waits for it."""
+
+
 # When a client turns fatal while serving callbacks, the binding wraps the reason in a SystemError.
 CLIENT_ERRORS = (KafkaException, SystemError)
 

@@ -16,7 +16,7 @@ from faust.types import TP
 
 from worker.logs import FAUST_LOG
 from worker.stream.errors import StreamError
-from worker.stream.settings import Connection, Pem
+from worker.stream.settings import PASSWORD_MECHANISMS, Connection, Pem
 
 SCHEME = "kafka-committed"
 
@@ -59,15 +59,27 @@ class CommittedTransport(aiokafka.Transport):
 drivers.TRANSPORTS.aliases[SCHEME] = f"{__name__}:CommittedTransport"
 
 
+def check_transport(connection: Connection) -> None:
+    """Raise if Faust would connect with less security, or another login, than our own client."""
+    unknown = [name for name in connection.properties if name.startswith(("ssl.", "sasl.", "enable.sasl."))]
+    if connection.mechanism not in (None, *PASSWORD_MECHANISMS):
+        unknown = [f"a login by {connection.mechanism}"]
+    if unknown:
+        raise StreamError(
+            f"Faust's own transport, which your agents need, cannot be given {unknown[0]}. "
+            "Run them with other settings, or in an app of their own beside `tweetnorm worker`."
+        )
+
+
 def transport_settings(connection: Connection) -> dict[str, Any]:
-    """For `faust.App`."""
+    """For `faust.App`. What `check_transport` refuses is left out."""
     context = _tls_context(connection) if connection.uses_tls else None
     credentials: Any = context and faust.SSLCredentials(context)
-    if connection.uses_sasl:
+    if connection.mechanism in PASSWORD_MECHANISMS:
         credentials = faust.SASLCredentials(
             username=connection.sasl_username,
             password=connection.sasl_password,
-            mechanism=connection.sasl_mechanism or "PLAIN",
+            mechanism=connection.mechanism,
             ssl_context=context,
         )
     brokers = [f"{SCHEME}://{address}" for address in connection.broker.split(",")]
@@ -76,7 +88,10 @@ def transport_settings(connection: Connection) -> dict[str, Any]:
 
 def _tls_context(connection: Connection) -> ssl.SSLContext:
     try:
-        context = ssl.create_default_context(cadata=_text(connection.tls_ca) if connection.tls_ca else None)
+        if isinstance(authority := connection.tls_ca, Path) and authority.is_dir():
+            context = ssl.create_default_context(capath=authority)
+        else:
+            context = ssl.create_default_context(cadata=_text(authority) if authority else None)
         context.check_hostname = connection.tls_check_host
         context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # which would refuse what our own client accepts
         if connection.tls_cert and connection.tls_key:

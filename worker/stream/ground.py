@@ -9,7 +9,7 @@ from schemas import ReadOptions
 from worker.stream.cluster import Cluster
 from worker.stream.errors import StreamError
 from worker.stream.pulse import Pulses
-from worker.stream.settings import Delivery, Names
+from worker.stream.settings import Delivery, Names, Registry
 from worker.stream.topics import Layout
 
 log = structlog.get_logger()
@@ -23,6 +23,7 @@ class Ground:
     delivery: Delivery
     normalizer: Normalizer
     read_options: ReadOptions
+    registry: Registry
     pulses: Pulses
     childrens_folder: str | None  # only for a parent of several processes
 

@@ -1,5 +1,6 @@
 """Runs a batch through the pipeline, within what the output topic takes."""
 
+import time
 from bisect import bisect_left
 from codecs import BOM_UTF8
 from dataclasses import replace
@@ -8,8 +9,10 @@ from normalizer import Normalizer
 from schemas import ReadOptions, Reason, Unreadable
 from schemas.decoding import JSON_START, registry_binary
 from worker.pipeline import Outcome, Pipeline
-from worker.portions import Failures
+from worker.portions import PORTION_BYTES, Failures
 from worker.stream.batches import MAX_HEADERS, TOO_MANY_HEADERS, UNREADABLE_HEADERS, Batch
+from worker.stream.errors import Unavailable
+from worker.stream.settings import Registry
 from worker.stream.topics import Layout
 
 # Of a topic's limit for one message, this much is kept for Kafka's framing...
@@ -17,28 +20,61 @@ FRAMING_BYTES = 256
 # ...and this much for the key and headers. Only those that are larger are counted exactly.
 USUAL_ENVELOPE_BYTES = 512
 HEADER_BYTES = 64  # what the client spends on one, beside its name and value
+DECODING_SECONDS = 0.5
 # Says how to decode the input's value, and would mislead the readers of ours.
 SCHEMA_HEADER = "__value_schema_id"
 
 
 class Processor:
-    def __init__(self, normalizer: Normalizer, read_options: ReadOptions, layout: Layout) -> None:
+    def __init__(
+        self, normalizer: Normalizer, read_options: ReadOptions, layout: Layout, registry: Registry
+    ) -> None:
         self._room = layout.max_output_bytes - FRAMING_BYTES - USUAL_ENVELOPE_BYTES
         self._needs_keys = layout.output_needs_keys
         self._pipeline = Pipeline(normalizer, read_options, self._room)
+        self._avro = None
+        if registry.schema_registry:
+            from worker.stream.avro import AvroReader  # its libraries are an extra
+
+            self._avro = AvroReader(registry)
 
     def process(self, batch: Batch) -> tuple[Batch, Outcome]:
-        """The part of the batch that was done, with the headers of its outputs, and what it gave."""
-        refused, envelopes, described = self._check_envelopes(batch)
-        outcome = self._pipeline.process(batch, refused, envelopes)
-        for place in refused.keys() & outcome.dead.keys():
+        """The part of the batch that was done, with the headers of its outputs, and what it gave.
+
+        Raises `Unavailable` if its first record has to wait.
+        """
+        readable, undecoded = self._decoded(batch)
+        refused, envelopes, described = self._check_envelopes(readable)
+        outcome = self._pipeline.process(readable, refused | undecoded, envelopes)
+        for place, letter in outcome.dead.items():
             # A letter cannot tell a tombstone from an empty value, so a tombstone goes back from its source.
-            is_cut = batch.values[place] is None or batch.headers[place] is TOO_MANY_HEADERS
-            outcome.dead[place] = replace(outcome.dead[place], cut=is_cut)
+            value = batch.values[place]
+            is_cut = value is None or batch.headers[place] is TOO_MANY_HEADERS
+            outcome.dead[place] = replace(letter, raw=value or b"", size=len(value or b""), cut=is_cut)
         done = batch.part(0, outcome.size)
         for place in described[: bisect_left(described, outcome.size)]:
             done.headers[place] = [header for header in done.headers[place] if header[0] != SCHEMA_HEADER]
         return done, outcome
+
+    def _decoded(self, batch: Batch) -> tuple[Batch, Failures]:
+        """The start of the batch with JSON in place of Avro, and the records that have none."""
+        if not self._avro:
+            return batch, {}
+        values: list[bytes | None] = []
+        failures, size, deadline = {}, 0, time.monotonic() + DECODING_SECONDS
+        for value, headers in zip(batch.values, batch.headers, strict=True):
+            try:
+                value = value and self._avro.as_json(value, dict(headers or ()).get(SCHEMA_HEADER))
+            except Unreadable as error:
+                failures[len(values)] = error
+            except Unavailable:
+                if values:
+                    break
+                raise
+            values.append(value)
+            if (size := size + len(value or b"")) > PORTION_BYTES or time.monotonic() > deadline:
+                break
+        return replace(batch.part(0, len(values)), values=values), failures
 
     def _check_envelopes(self, batch: Batch) -> tuple[Failures, dict[int, int], list[int]]:
         """The records that can give no output, the excess of large envelopes, and who has a schema's id."""

@@ -55,7 +55,7 @@ class Publisher:
     ) -> None:
         self._names, self._layout, self._check = names, layout, check
         self._transactional = delivery.exactly_once
-        self._settings = cluster.settings | _producer_settings(names, layout, delivery)
+        self._settings = cluster.settings(_producer_settings(names, layout, delivery))
         self._producer: Producer | None = None
         self._in_transaction = False
         self._failure: tuple[KafkaError, str] | None = None

@@ -38,6 +38,7 @@ class Pulse:
     dead_ratio: float = 0.0
     # By reason, the dead letters since records last mostly gave outputs.
     dead_run: dict[str, int] = field(default_factory=dict)
+    waiting_as: str | None = None  # why its next record cannot be read yet, which no restart would mend
 
 
 class Board:
@@ -72,6 +73,7 @@ class Pulses:
         self._started = time.monotonic()
         self._beats: deque[tuple[float, Counts]] = deque()  # each with what was done before it
         self._dead_run: Counter[str] = Counter()
+        self.waiting_as: str | None = None
 
     def note_outputs(self, outputs: list[bytes]) -> None:
         if self._outputs.maxlen:
@@ -92,4 +94,7 @@ class Pulses:
             self._dead_run.clear()
         records = map(orjson.loads, reversed(self._outputs))
         recent = [{name: record[name] for name in ("text", "status", "edits")} for record in records]
-        self._board.post(Pulse(os.getpid(), now, joined, places, rate, recent, ratio, dict(self._dead_run)))
+        waiting_as = self.waiting_as if any(place.lag for place in places) else None
+        self._board.post(
+            Pulse(os.getpid(), now, joined, places, rate, recent, ratio, dict(self._dead_run), waiting_as)
+        )

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,10 @@ ADDRESS = re.compile(
     r"(?P<place>[^/\s]+:(?P<port>[0-9]{1,5}))/?",
     re.IGNORECASE,
 )
+
+PRIVATE_URL = re.compile(r"https://|http://(localhost|127(\.\d+){3}|\[::1\])(:\d+)?(/|$)", re.IGNORECASE)
+PASSWORD_MECHANISMS, OAUTH = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"), "OAUTHBEARER"
+OTHER_WAYS_TO_A_TOKEN = {"sasl.oauthbearer.grant.type", "sasl.oauthbearer.metadata.authentication.type"}
 
 type Pem = Path | str  # a file, or the text itself
 
@@ -29,6 +34,11 @@ class Connection:
     sasl_mechanism: str | None = None
     sasl_username: str | None = None
     sasl_password: str | None = field(default=None, repr=False)
+    oauth_token_url: str | None = None
+    oauth_client_id: str | None = None
+    oauth_client_secret: str | None = field(default=None, repr=False)
+    oauth_scope: str | None = None
+    properties: dict[str, str] = field(default_factory=dict, repr=False)  # the user's own, for every client
 
     def __post_init__(self) -> None:
         if "@" in self.broker:  # may hold a password, so it is not repeated
@@ -39,8 +49,7 @@ class Connection:
             if self.tls is False:
                 raise StreamError("--no-tls contradicts the scheme in --broker. Leave one out.")
             object.__setattr__(self, "tls", True)
-        if self.uses_sasl and not (self.sasl_username and self.sasl_password):
-            raise StreamError("SASL needs both --sasl-username and --sasl-password.")
+        self._check_login()
         if bool(self.tls_cert) != bool(self.tls_key):
             raise StreamError("Mutual TLS needs both --tls-cert and --tls-key.")
         if not (self.tls_check_host or self.tls_ca):
@@ -48,14 +57,32 @@ class Connection:
         if self.tls is False and (self.tls_ca or self.tls_cert):
             raise StreamError("--no-tls contradicts --tls-ca and --tls-cert. Leave one out.")
 
+    def _check_login(self) -> None:
+        if self.mechanism in PASSWORD_MECHANISMS and not (self.sasl_username and self.sasl_password):
+            raise StreamError("SASL needs both --sasl-username and --sasl-password.")
+        # The client has other ways to get a token, which only its own properties choose.
+        has_other_way = self.properties.keys() & OTHER_WAYS_TO_A_TOKEN
+        has_client = self.oauth_token_url and self.oauth_client_id and self.oauth_client_secret
+        if self.mechanism == OAUTH and not (has_client or has_other_way):
+            raise StreamError("OAuth needs --oauth-token-url, --oauth-client-id and --oauth-client-secret.")
+        if self.oauth_token_url and self.mechanism != OAUTH:
+            raise StreamError("--oauth-token-url contradicts --sasl-mechanism. Leave one out.")
+        if self.oauth_token_url and not PRIVATE_URL.match(self.oauth_token_url) and self.tls is not False:
+            raise StreamError("--oauth-token-url must be https://, or the secret would travel in the clear.")
+
     @property
-    def uses_sasl(self) -> bool:
-        return bool(self.sasl_mechanism or self.sasl_username or self.sasl_password)
+    def mechanism(self) -> str | None:
+        """Of SASL, if there is a login."""
+        if self.sasl_mechanism:
+            return self.sasl_mechanism.upper()
+        if self.oauth_token_url or self.oauth_client_id or self.oauth_client_secret:
+            return OAUTH
+        return "PLAIN" if self.sasl_username or self.sasl_password else None
 
     @property
     def uses_tls(self) -> bool:
         """A password travels in the clear only when --no-tls says so."""
-        return bool(self.uses_sasl or self.tls_ca or self.tls_cert) if self.tls is None else self.tls
+        return bool(self.mechanism or self.tls_ca or self.tls_cert) if self.tls is None else self.tls
 
     def client_settings(self) -> dict[str, Any]:
         """What every librdkafka client of ours starts from."""
@@ -63,12 +90,17 @@ class Connection:
         settings: dict[str, Any] = {
             "bootstrap.servers": self.broker,
             "client.id": "tweetnorm",
-            "security.protocol": f"sasl_{transport}" if self.uses_sasl else transport,
+            "security.protocol": f"sasl_{transport}" if self.mechanism else transport,
             "ssl.key.password": self.tls_key_password,
             "ssl.endpoint.identification.algorithm": "https" if self.tls_check_host else "none",
-            "sasl.mechanism": (self.sasl_mechanism or "PLAIN") if self.uses_sasl else None,
+            "sasl.mechanism": self.mechanism,
             "sasl.username": self.sasl_username,
             "sasl.password": self.sasl_password,
+            "sasl.oauthbearer.method": self.oauth_token_url and "oidc",
+            "sasl.oauthbearer.token.endpoint.url": self.oauth_token_url,
+            "sasl.oauthbearer.client.id": self.oauth_client_id,
+            "sasl.oauthbearer.client.secret": self.oauth_client_secret,
+            "sasl.oauthbearer.scope": self.oauth_scope,
             # The broker would make them with its own defaults: one partition, and no compaction.
             "allow.auto.create.topics": False,
             "enable.metrics.push": False,
@@ -84,6 +116,33 @@ def _address(text: str) -> re.Match[str]:
     if not (address := ADDRESS.fullmatch(text.strip())) or not 0 < int(address["port"]) < 65536:
         raise StreamError(f"--broker takes host:port, as in localhost:9092, not {text!r}.")
     return address
+
+
+@dataclass(frozen=True)
+class Registry:
+    schema_registry: str | None = None
+    schema_registry_login: str | None = field(default=None, repr=False)
+    schema_registry_ca: Path | None = None
+
+    def __post_init__(self) -> None:
+        if not (url := self.schema_registry):
+            return
+        if "@" in url or not url.lower().startswith(("http://", "https://")):
+            raise StreamError("--schema-registry takes an http:// or https:// address, with no login in it.")
+        if self.schema_registry_login and not PRIVATE_URL.match(url):
+            raise StreamError("--schema-registry must be https://, or its login would travel in the clear.")
+        if self.schema_registry_login and ":" not in self.schema_registry_login:
+            raise StreamError("--schema-registry-login takes USER:PASSWORD.")
+        if not find_spec("fastavro"):
+            raise StreamError("--schema-registry needs an extra: pip install 'tweetnorm[avro]'.")
+
+    def client_settings(self) -> dict[str, Any]:
+        settings = {
+            "url": self.schema_registry,
+            "basic.auth.user.info": self.schema_registry_login,
+            "ssl.ca.location": self.schema_registry_ca and str(self.schema_registry_ca),
+        }
+        return {name: value for name, value in settings.items() if value}
 
 
 @dataclass(frozen=True)

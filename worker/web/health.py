@@ -51,6 +51,8 @@ class Judge:
             unhealthy = unready = f"process {lifeless[0]} has been silent for {silent[lifeless[0]]:.0f} s"
         elif ends is None:
             unready = "Kafka does not answer"
+        elif waits := [pulse.waiting_as for pulse in pulses if pulse.waiting_as]:
+            unready = waits[0]
         elif late := [pid for pid, seconds in silent.items() if seconds > 2 * SILENT_SECONDS]:
             unready = f"process {late[0]} is not reporting"
         elif sum(pulse.joined for pulse in pulses) < self._processes:
@@ -76,7 +78,9 @@ class Judge:
     def _stalled_seconds(self, pulse: Pulse, ends: Mapping[int, int], now: float) -> float:
         offsets = {place.partition: place.offset for place in pulse.places}
         before, since = self._waiting.pop(pulse.pid, (None, now))
-        if not any(ends.get(partition, 0) > offset for partition, offset in offsets.items()):
+        if pulse.waiting_as or not any(
+            ends.get(partition, 0) > offset for partition, offset in offsets.items()
+        ):
             return 0.0
         since = since if offsets == before else now
         self._waiting[pulse.pid] = offsets, since

@@ -33,7 +33,7 @@ FIELDS_STEP = "Name the field that holds the post with --text-field."
 NEXT_STEPS = {
     Reason.BAD_ENCODING: "Have the producer write UTF-8.",
     Reason.BAD_JSON: "Have the producer write one whole JSON value, or plain text, in each record.",
-    Reason.UNSUPPORTED_FORMAT: "Have the producer write JSON or plain text.",
+    Reason.UNSUPPORTED_FORMAT: "Have the producer write JSON or text. For Avro, check --schema-registry.",
     Reason.NO_TEXT: FIELDS_STEP,
     Reason.WRONG_TYPE: FIELDS_STEP,
     Reason.NO_ID: "Check --id-field, and that records have keys if the output is compacted.",

@@ -2,7 +2,13 @@
 
 import subprocess
 
-LISTENERS = {"TLS": "SSL", "MTLS": "SSL", "LOGIN": "SASL_SSL", "CLEARLOGIN": "SASL_PLAINTEXT"}
+LISTENERS = {
+    "TLS": "SSL",
+    "MTLS": "SSL",
+    "LOGIN": "SASL_SSL",
+    "CLEARLOGIN": "SASL_PLAINTEXT",
+    "TOKEN": "SASL_SSL",
+}
 PASSWORD = "correct-horse-battery"
 MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
 
@@ -45,6 +51,12 @@ def secure_properties(folder):
         for mechanism in MECHANISMS
     }
     return logins | {
+        # It checks a token's subject, scope and times, and takes only those with no signature.
+        "listener.name.token.sasl.enabled.mechanisms": "OAUTHBEARER",
+        "listener.name.token.oauthbearer.sasl.jaas.config": (
+            f'{modules}.oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub="admin" '
+            'unsecuredValidatorRequiredScope="kafka";'
+        ),
         "ssl.keystore.type": "PEM",
         "ssl.keystore.location": folder / "keystore.pem",
         "ssl.truststore.type": "PEM",
