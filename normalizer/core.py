@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import accumulate, compress, count, islice
 from numbers import Real
 from pathlib import Path
@@ -12,7 +13,7 @@ from normalizer.errors import OptionError
 from normalizer.languages import Language, load_language
 from normalizer.languages.tags import is_other_language
 from normalizer.model import Model
-from normalizer.options import Options
+from normalizer.options import Options, Rules
 from normalizer.results import Candidate, Edit, Explanation, Result, apply_edits
 from normalizer.text.casing import follow_case, plain, uses_capitals
 from normalizer.text.tokens import Tokens, is_plain
@@ -55,15 +56,19 @@ class Normalizer:
         bundle = model if isinstance(model, Bundle) else load_bundle(model)
         self.language = load_language(bundle)
         self._model = _load_model(bundle, self.language)
-        self._options = Options(
-            self.language, self._model, enable, disable, keep, replacements or {}, as_annotated
-        )
+        rules = Rules.of(enable, disable)
+        self._options_with = partial(Options, self.language, self._model, rules, as_annotated)
+        self.use_lists(keep, replacements)
         self.model_id = bundle.id
         self.min_confidence: float = (
             self._model.settings["threshold"] if min_confidence is None else min_confidence
         )
         if preload:
             self.preload()
+
+    def use_lists(self, keep: Iterable[str] = (), replacements: Mapping[str, str] | None = None) -> None:
+        """Take these in place of the earlier `keep` and `replacements`, which stay if it raises."""
+        self._options = self._options_with(keep, replacements or {})
 
     def preload(self) -> None:
         """Load now what the first rare word would, so that no later call stalls."""

@@ -33,20 +33,28 @@ def _rules(names: Iterable[str], option: str) -> frozenset[str]:
     return rules
 
 
+class Rules(NamedTuple):
+    enabled: frozenset[str]
+    disabled: frozenset[str]
+
+    @classmethod
+    def of(cls, enable: Iterable[str], disable: Iterable[str]) -> Rules:
+        return cls(_rules(enable, "enable"), _rules(disable, "disable"))
+
+
 class Options:
     def __init__(
         self,
         language: Language,
         model: Model,
-        enable: Iterable[str],
-        disable: Iterable[str],
+        rules: Rules,
+        as_annotated: bool,
         keep: Iterable[str],
         replacements: Mapping[str, str],
-        as_annotated: bool,
     ) -> None:
         self._language, self._taught, self._guarded = language, model.taught, not as_annotated
-        self._disabled = _rules(disable, "disable")
-        self._off = set(model.settings["off"]) - _rules(enable, "enable")
+        self._disabled = rules.disabled
+        self._off = set(model.settings["off"]) - rules.enabled
         if as_annotated:
             self._off.discard("interjection")
         self._kept = frozenset(plain(word).strip("'") for word in _listed(keep, "keep"))

@@ -1,6 +1,6 @@
-"""Posts from Bluesky: Jetstream events, and the post views of its API."""
+"""Posts from Bluesky: Jetstream events, and the views, threads and records of its API."""
 
-from schemas.fields import as_id, as_text, child, take_lang
+from schemas.fields import as_id, as_text, child, children, take_lang
 from schemas.post import Fields, Post
 
 POST = "app.bsky.feed.post"
@@ -22,8 +22,24 @@ def is_event(fields: Fields) -> bool:
 
 
 def read_view(view: Fields) -> list[Post]:
-    record = child(view, "record")
+    """Of a post, or of any record of a repository."""
+    record = child(view, "record") or child(view, "value")
     return [post(record, as_id(view.pop("uri")), view)] if record.get("$type", POST) == POST else []
+
+
+def thread_items(thread: Fields) -> list[Fields]:
+    """Its ancestors from the root, itself, and its replies in reading order, but for posts that are gone."""
+    items: list[Fields] = []
+    parent = thread
+    while parent := parent.pop("parent", None) if type(parent.get("parent")) is dict else {}:
+        items.append(parent)
+    items.reverse()
+    waiting = [thread]
+    while waiting:
+        items.append(item := waiting.pop())
+        waiting += reversed(children(item, "replies"))
+        item.pop("replies", None)
+    return [item for item in items if "post" in item]
 
 
 def post(record: Fields, uri: str | None, extra: Fields) -> Post:

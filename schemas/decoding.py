@@ -9,13 +9,14 @@ import orjson
 
 from schemas.errors import Reason, Unreadable
 from schemas.limits import MAX_RECORD_BYTES
+from schemas.mastodon import STREAM_DATA, STREAM_NOISE
 
 # Only an object, or an array of them, is JSON. `[breaking] u ok`, `{hugs}` and `42` are posts.
 JSON_START = re.compile(rb'\s*+(?:\[\s*+)?\{\s*+(?:"|\}\s*+\]?\s*+$)')
 REGISTRY_HEADER_BYTES = 5  # a zero byte and the schema's id
 
 # A value that starts with any other byte is plain text, which saves most posts the pattern above.
-MAYBE_NOT_TEXT = frozenset(b"{[ \t\r\n\x0b\x0c\x00" + codecs.BOM_UTF8[:1])
+MAYBE_NOT_TEXT = frozenset(b"{[ \t\r\n\x0b\x0c\x00:de" + codecs.BOM_UTF8[:1])
 
 
 class WrittenNumber(float):
@@ -38,8 +39,10 @@ def decode(value: bytes, exact: bool = False) -> Any:
         if value[:1] == b"\0":
             return unframe(value, exact)
         value = value.removeprefix(codecs.BOM_UTF8)
-        if not value or value.isspace():
+        if not value or value.isspace() or STREAM_NOISE.match(value):
             return None
+        if data := STREAM_DATA.match(value):
+            return parse_json(value[data.end() :], exact)
         if JSON_START.match(value):
             return parse_json(value, exact)
     try:

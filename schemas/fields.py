@@ -43,12 +43,12 @@ def as_id(value: Any) -> str | None:
 
 
 def take_lang(fields: Fields, key: str) -> str | None:
-    """Remove and return a language tag. Of a list the first counts, and the list stays where it is."""
+    """Remove and return a language tag. A list stays where it is, and gives English or else its first."""
     lang = fields.get(key)
     if type(lang) is str:
         del fields[key]
     elif type(lang) is list and lang and type(lang[0]) is str:
-        lang = lang[0]
+        lang = next((tag for tag in lang if type(tag) is str and tag.lower().split("-")[0] == "en"), lang[0])
     else:
         return None
     return lang.strip() or None

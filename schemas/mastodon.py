@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Callable
 
 from schemas.errors import Reason, Unreadable
 from schemas.fields import as_id, as_text, child, take_lang
@@ -19,12 +20,42 @@ OTHER_EVENTS = (
     ),
     *("announcement", "announcement.reaction", "announcement.delete"),
 )
-NOTIFICATIONS = ("favourite", "follow", "follow_request", "reblog")
+NOTIFICATIONS = (
+    *("favourite", "follow", "follow_request", "reblog", "mention", "status", "poll", "update", "quote"),
+    *("quoted_update", "severed_relationships", "moderation_warning", "admin.sign_up", "admin.report"),
+)
 
 # The standard library's HTML parser takes quadratic time on unclosed tags; these patterns do not.
-PARAGRAPH_BREAK = re.compile(r"(?:</(?:p|blockquote|pre|ul|ol|h[1-6])>\s*)+", re.IGNORECASE)
-LINE_BREAK = re.compile(r"<br\s*/?>\n?|</li>\s*(?=<li)", re.IGNORECASE)
-TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+# In order, each with what takes its place.
+MARKUP: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
+    # The server adds a link to a quoted post, which the author did not write.
+    (r'<p class="quote-inline">(?:(?!</?p\b).)*+</p>', ""),
+    (r'<span class="quote-inline">(?:(?!</a>|<span class="q).)*+</a>\s*+</span>', ""),
+    # Code gets the marks by which the normalizer knows to leave it.
+    (r"<pre\b[^<>]*+>(?:<code\b[^<>]*+>)?", "```\n"),
+    (r"(?:</code>)?</pre>", "\n```</pre>"),
+    (r"</?code\b[^<>]*+>", "`"),
+    (r"<br\s*+/?>\n?", "\n"),
+    # Each item of a list, however deep, starts a line.
+    (
+        r"(?:</(?:p|li|ul|ol)>\s*+)++(?=<li\b)|(?P<kept>(?:</(?:p|li|ul|ol)>\s*+)++)",
+        lambda run: run["kept"] or "\n",
+    ),
+    (r"(?:</(?:p|blockquote|pre|ul|ol|h[1-6])>\s*+)++", "\n\n"),
+    (r"(?<=[^\n])<[uo]l\b[^<>]*+>", "\n"),
+    (r"</?[a-z][^<>]*+>", ""),
+]
+
+
+# A line of the server-sent stream, or a whole message. Only the JSON of one that names no other event counts.
+_POST, _OTHER = (
+    b"|".join(re.escape(name).encode() for name in names) for names in (POST_EVENTS, OTHER_EVENTS)
+)
+STREAM_DATA = re.compile(rb'(?:event: (?:%b)\r?\n)?data: (?=\{")' % _POST)
+STREAM_NOISE = re.compile(
+    rb"(?::thump|event: (?:%b)|event: (?:%b)(?:\r?\ndata: .*+)?|data: (?:\d{15,}+|undefined))\s*+\Z"
+    % (_POST, _OTHER)
+)
 
 
 def is_event(fields: Fields) -> bool:
@@ -42,9 +73,10 @@ def is_notice(fields: Fields) -> bool:
 
 def to_text(content: str) -> str:
     """Links are split over spans, some of them hidden. Dropping every tag joins them again."""
-    text = TAG.sub("", PARAGRAPH_BREAK.sub("\n\n", LINE_BREAK.sub("\n", content))).rstrip("\n")
+    for pattern, text in MARKUP:
+        content = re.sub(pattern, text, content, flags=re.IGNORECASE | re.DOTALL)
     try:
-        return html.unescape(text)
+        return html.unescape(content.strip("\n"))
     except ValueError:  # a character number of thousands of digits
         raise Unreadable(Reason.BAD_ENCODING, "the HTML has an impossible character reference") from None
 
@@ -53,4 +85,7 @@ def read(status: Fields) -> list[Post]:
     """`content` stays among the other fields, as it holds link targets that the text does not."""
     original = child(status, "reblog") or status
     lang = take_lang(status, "language") or take_lang(original, "language")
-    return [Post(to_text(as_text(original.get("content"))), as_id(status.pop("id", None)), lang, status)]
+    text = to_text(as_text(original.get("content")))
+    if type(warning := original.get("spoiler_text")) is str and warning:
+        text = f"{warning}\n\n{text}".removesuffix("\n\n")
+    return [Post(text, as_id(status.pop("id", None)), lang, status)]

@@ -27,7 +27,7 @@ def shape_of(keys: Collection[str]) -> Shape | None:
         return layout
     if names >= {"did", "kind"}:
         return bluesky.read_event
-    if names >= {"uri", "cid", "record"}:
+    if names >= {"uri", "cid"} and names & {"record", "value"}:
         return bluesky.read_view
     return x.read_note if "noteTweet" in names else None
 

@@ -6,14 +6,37 @@ from typing import Any, NamedTuple
 from schemas import bluesky, mastodon, packed, x
 from schemas.decoding import decode, too_deep
 from schemas.errors import Reason, Unreadable
-from schemas.fields import InexactId, Place, adopt, as_id, as_text, locate, select, take, wrong_type
+from schemas.fields import (
+    InexactId,
+    Place,
+    adopt,
+    as_id,
+    as_text,
+    child,
+    locate,
+    select,
+    take,
+    take_lang,
+    wrong_type,
+)
 from schemas.flat import Layout
 from schemas.limits import LEAST_ALLOWANCE, MAX_ENVELOPES, MAX_POST_CHARS, MAX_RECORD_CHARS, MIB, Allowance
 from schemas.post import Fields, Post, ReadOptions
 from schemas.shapes import ByKeys, Shape, shape_of
 
 # Keys under which APIs return a post or a page of them.
-WRAPPERS = ("data", "tweet", "post", "statuses", "tweets", "results", "posts", "feed", "tweet_create_events")
+WRAPPERS = (
+    "data",
+    "tweet",
+    "post",
+    "statuses",
+    "tweets",
+    "results",
+    "posts",
+    "feed",
+    "records",
+    "tweet_create_events",
+)
 PAGE_FIELDS = ("includes", "meta", "errors", "search_metadata", "cursor", "next", "requestParameters")
 MAX_PAGE_FIELDS = 32
 
@@ -120,7 +143,15 @@ class Reader:
         layout = self._layouts[tuple(fields)]
         if not layout.escaped and type(text_place[0]) is dict and not x.OWN_FIELDS.isdisjoint(text_place[0]):
             text = x.unescape(text)
-        return layout.posts(text, fields, None if id_place else layout.id)
+        posts, holder = layout.posts(text, fields, None if id_place else layout.id), text_place[0]
+        if (
+            holder is not fields
+            and posts[0].lang is None
+            and type(holder) is dict
+            and (key := self._layouts[tuple(holder)].lang)
+        ):
+            posts[0].lang = take_lang({key: holder[key]}, key)  # it stands beside the text
+        return posts
 
     def _unwrap(self, fields: Fields, walk: Walk) -> list[Post]:
         """Read an object that is not itself a post: an envelope, a page or a notice."""
@@ -131,6 +162,10 @@ class Reader:
             return self._payload(fields, walk)
         if bluesky.is_event(fields):
             return self._posts(fields, walk, bluesky.read_event)
+        if child(fields, "thread").keys() & {"post", "notFound", "blocked"}:
+            return self._contents(bluesky.thread_items(fields.pop("thread")), fields, walk)
+        if is_change_event(fields):
+            return self._payload(fields, walk, "after")
         for key in WRAPPERS:
             if type(fields.get(key)) in (dict, list):
                 return self._contents(fields.pop(key), fields, walk)
@@ -138,8 +173,8 @@ class Reader:
             return []
         raise self._no_text()
 
-    def _payload(self, envelope: Fields, walk: Walk) -> list[Post]:
-        payload = envelope.pop("payload", None)
+    def _payload(self, envelope: Fields, walk: Walk, key: str = "payload") -> list[Post]:
+        payload = envelope.pop(key, None)
         if type(payload) is str:
             payload = decode(payload.encode(), walk.exact)
         posts = [Post(payload, None, None, {})] if type(payload) is str else self._posts(payload, walk)
@@ -168,6 +203,11 @@ class Reader:
         if self._text_field:
             return Unreadable(Reason.NO_TEXT, f"the record has no field {self._text_field} (--text-field)")
         return Unreadable(Reason.NO_TEXT, "the record has no text field; name it with --text-field")
+
+
+def is_change_event(fields: Fields) -> bool:
+    """Debezium's. The row is under `after`, which is null or left out where there is no longer one."""
+    return fields.get("op") in ("c", "r", "u", "d", "t", "m") and ("after" in fields or "source" in fields)
 
 
 def with_envelope(posts: list[Post], envelope: Fields) -> list[Post]:

@@ -27,7 +27,7 @@ NOTICES = frozenset(
         *("friends", "friends_str", "control", "drop", "undrop", "withheld", "tweet_edit"),
         *("user_delete", "user_undelete", "user_protect", "user_unprotect", "user_suspend", "user_unsuspend"),
         *("user_profile_modification", "like", "follower", "following"),
-        *("favorite_events", "follow_events", "tweet_delete_events"),
+        *("favorite_events", "follow_events", "tweet_delete_events", "user_event", "replay_job_status"),
     }
 )
 
@@ -40,6 +40,7 @@ def is_notice(fields: Fields) -> bool:
     named = fields.keys() - {"for_user_id", "timestamp_ms", "__twarc"}
     return (
         (len(named) == 1 and named <= NOTICES and type(fields[min(named)]) in (dict, list))
+        or ("for_user_id" in fields and any(key.endswith("_events") for key in named))  # Account Activity
         or fields.keys() >= {"id", "action", "reason"}  # batch compliance
         or fields.keys() >= {"event", "source", "target"}  # a like or a follow
         or fields.keys() >= {"title", "connection_issue"}

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import structlog
 
-from normalizer import Normalizer
 from schemas import ReadOptions
+from worker.lists import ListedNormalizer
 from worker.logs import show_client_logs
 from worker.stream.cluster import Cluster
 from worker.stream.ground import Ground
@@ -29,7 +29,7 @@ class Setup:
     registry: Registry
     web: Web
     read_options: ReadOptions
-    normalizer: Normalizer
+    normalizer: ListedNormalizer
     processes: int
     supervised: bool
     log_level: str

@@ -118,3 +118,24 @@ def test_a_session_timeout_that_the_broker_refuses_is_fatal(real):
 def test_a_missing_topic_is_named_and_not_made(bare, command):
     assert "has no topic" in bare.run(command, status=1).stderr
     assert not any(map(bare.partitions, [bare.output, bare.dead, bare.changelog]))
+
+
+@pytest.mark.parametrize(("processes", "listeners"), [(1, 1), (2, 3)])
+def test_sighup_reloads_the_lists_in_every_process_unless_a_file_is_broken(
+    real, tmp_path, processes, listeners
+):
+    keep, replacements = tmp_path / "keep.txt", tmp_path / "ours.tsv"
+    keep.write_text("thx")
+    replacements.write_text("zorp\tmeeting")
+    worker = real.worker("--keep-file", keep, "--replacements", replacements, "--processes", str(processes))
+    worker.wait_for("reading", times=processes)
+    for text, event in ("zorp\tparty", "reloaded the lists"), ("zorp", "kept the old lists"):
+        keep.write_text("ppl")
+        replacements.write_text(text)
+        worker.send_signal(signal.SIGHUP)
+        worker.wait_for(event, times=listeners)
+        real.send([b"thx ppl for the zorp"] * 4)
+        real.catch_up(worker)
+    worker.stop()
+    assert [record["normalized"] for record in real.outputs()] == ["thanks ppl for the party"] * 8
+    assert "ours.tsv" in worker.events("kept the old lists")[0]["cause"]

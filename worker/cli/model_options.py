@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from normalizer import DEFAULT_MODEL, Normalizer, NormalizerError, read_replacements, read_words
+from normalizer import DEFAULT_MODEL, NormalizerError
+from worker.lists import ListedNormalizer
 
 READABLE_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -73,12 +74,13 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
         min_confidence: float | None,
         **kwargs: Any,
     ) -> Any:
-        normalizer = Normalizer(
+        normalizer = ListedNormalizer(
             model,
+            comma_separated(keep),
+            keep_file,
+            replacements,
             enable=comma_separated(enable),
             disable=comma_separated(disable),
-            keep=comma_separated(keep) + (read_words(keep_file) if keep_file else []),
-            replacements=read_replacements(replacements) if replacements else None,
             min_confidence=min_confidence,
             preload=False,
         )

@@ -18,6 +18,7 @@ from worker.cli.stream_options import (
 )
 from worker.logs import FORMATS, LEVELS, configure_logs
 from worker.starting import Setup
+from worker.stream import reloading
 from worker.stream.errors import StreamError
 from worker.stream.ground import log_failure
 from worker.stream.processes import FOLDER_VARIABLE, require_posix, supervise
@@ -131,12 +132,18 @@ def worker(setup: Setup) -> None:
       tweetnorm worker --broker localhost:9092 --processes 2
     """
     require_posix()
+    reloading.listen()
     configure_logs(setup.log_level, setup.log_format)
     with setup.ground() as ground:
         try:
             if ground.childrens_folder:
                 flags = flags_given(click.get_current_context().params)
-                supervise(setup.processes, flags, os.environ | {FOLDER_VARIABLE: ground.childrens_folder})
+                supervise(
+                    setup.processes,
+                    flags,
+                    os.environ | {FOLDER_VARIABLE: ground.childrens_folder},
+                    setup.normalizer,
+                )
             else:
                 # Faust is slow to import, and --help has no use for it.
                 from worker.stream.alone import run_alone

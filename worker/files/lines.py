@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from schemas import Post, Reason, Unreadable, packed
 from schemas.decoding import JSON_START, parse_json
 from schemas.limits import MAX_RECORD_BYTES
+from schemas.mastodon import STREAM_NOISE
 from worker.files.records import Batch, Broken
 
 
@@ -46,7 +47,9 @@ def line_batches(name: str, blocks: Iterable[bytes], newline: bytes, only: str |
         batch = Batch(name, range(line, line + len(values)), values)
         line += len(values)
         if only == "text":
-            batch.values = [as_text(value) if b"{" in value else value for value in values]
+            batch.values = [
+                as_text(value) if b"{" in value or STREAM_NOISE.match(value) else value for value in values
+            ]
         elif only == "jsonl" and {value[:2] for value in values} != {b'{"'}:
             batch = only_json(batch)
         yield batch

@@ -13,6 +13,7 @@ from mode import ServiceT
 from mode.utils.queues import FlowControlEvent, ThrowableQueue
 
 from worker.logs import FAUST_LOG
+from worker.stream import reloading
 from worker.stream.batch_loop import BatchLoop, Offer
 from worker.stream.counter_table import CounterTable
 from worker.stream.faust_transport import check_transport
@@ -141,6 +142,7 @@ class Batches(faust.Service):
         gc.freeze()  # a scan of the model would find nothing, and hold up the stream
         app.running = asyncio.create_task(app.batch_loop.run())
         if app.in_worker:
+            reloading.listen()
             app.running.add_done_callback(self._end_if_failed)
 
     def _end_if_failed(self, running: asyncio.Task[None]) -> None:

@@ -25,6 +25,7 @@ from worker.stream.membership import Member
 from worker.stream.metrics import Metrics
 from worker.stream.processing import Processor
 from worker.stream.progress import WorkingRows
+from worker.stream.reloading import reload_if_asked
 
 log = structlog.get_logger()
 
@@ -39,7 +40,8 @@ class Offer(NamedTuple):
 
 class BatchLoop:
     def __init__(self, ground: Ground, put: Callable[[Offer], Awaitable[None]]) -> None:
-        ground.normalizer.preload()
+        self._normalizer = ground.normalizer
+        self._normalizer.preload()
         self._put, self._rows, self._deadline = put, WorkingRows(), Deadline()
         self._processor = Processor(ground.normalizer, ground.read_options, ground.layout, ground.registry)
         self._metrics = Metrics(ground.normalizer.model_id, ground.pulses)
@@ -62,7 +64,9 @@ class BatchLoop:
             try:
                 member.join()
                 while not self._is_stopping:
-                    if batch := await loop.run_in_executor(thread, member.fetch):
+                    batch = await loop.run_in_executor(thread, member.fetch)
+                    reload_if_asked(self._normalizer)
+                    if batch:
                         await self._offer(Offer(batch, loop.create_future()))
                 await loop.run_in_executor(thread, member.drain)
             finally:

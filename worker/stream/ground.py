@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import structlog
 
-from normalizer import Normalizer
 from schemas import ReadOptions
+from worker.lists import ListedNormalizer
 from worker.stream.cluster import Cluster
 from worker.stream.errors import StreamError
 from worker.stream.pulse import Pulses
@@ -21,7 +21,7 @@ class Ground:
     names: Names
     layout: Layout
     delivery: Delivery
-    normalizer: Normalizer
+    normalizer: ListedNormalizer
     read_options: ReadOptions
     registry: Registry
     pulses: Pulses

@@ -10,6 +10,8 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+from worker.lists import ListedNormalizer
+from worker.stream import reloading
 from worker.stream.errors import StreamError
 
 STOP_SECONDS = 9.7  # a little more than a worker allows itself
@@ -66,13 +68,20 @@ def child_workers(
                 child.wait()
 
 
-def supervise(count: int, arguments: Sequence[str], environment: Mapping[str, str]) -> None:
+def supervise(
+    count: int, arguments: Sequence[str], environment: Mapping[str, str], normalizer: ListedNormalizer
+) -> None:
     """Run until a signal. If one child ends, all do: restarts are for a supervisor that can back off."""
     stopping = threading.Event()
     for number in signal.SIGTERM, signal.SIGINT:
         signal.signal(number, lambda *_: stopping.set())
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # children inherit this, until they can obey it
     with child_workers(count, arguments, environment) as children:
+        reloading.listen()
         while not stopping.is_set() and all(child.poll() is None for child in children):
+            if reloading.reload_if_asked(normalizer):  # ours is for the status page
+                for child in children:
+                    child.send_signal(signal.SIGHUP)
             time.sleep(0.1)
         ended = [] if stopping.is_set() else [child for child in children if child.returncode is not None]
     if failed := ended or [child for child in children if child.returncode]:
