@@ -16,7 +16,7 @@ try:
 except StreamError as error:
     raise SystemExit(f"Error: {error}") from None
 
-app = App(_setup.names, _setup.ground, web_bind=_setup.web.web_host, **_transport)
+app = App(_setup.connection, _setup.names, _setup.ground, web_bind=_setup.web.web_host, **_transport)
 # Each value is an output record, as a dict, or None for a tombstone.
 normalized = app.topic(_setup.names.output_topic, allow_empty=True)
 counters = app.counters

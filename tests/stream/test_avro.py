@@ -60,8 +60,8 @@ def registry(real):
         server.shutdown()
 
 
-def avro(number, schema_id=1, text="thx ppl"):
-    fields = {"id": number, "text": text, "at": datetime(2026, 1, 2, tzinfo=UTC), "blob": b"\xff"}
+def avro(number, schema_id=1, text="thx ppl", at=datetime(2026, 1, 2, tzinfo=UTC)):
+    fields = {"id": number, "text": text, "at": at, "blob": b"\xff"}
     fastavro.schemaless_writer(body := io.BytesIO(), POST, fields)
     return b"\0" + schema_id.to_bytes(4) + body.getvalue()
 
@@ -69,7 +69,14 @@ def avro(number, schema_id=1, text="thx ppl"):
 def test_avro_is_read_by_its_prefix_or_header_among_other_records(real, registry):
     by_id = {"value": avro(1)[5:], "headers": [("__value_schema_id", avro(1)[:5])]}
     by_guid = {"value": b"\x06thx", "headers": [("__value_schema_id", b"\1" + GUID.bytes)]}
-    bad = [avro(9, schema_id=3), avro(9, schema_id=2), avro(9)[:-4], avro(9, text=None), b"\0"]
+    bad = [
+        avro(9, schema_id=3),
+        avro(9, schema_id=2),
+        avro(9)[:-4],
+        avro(9, text=None),
+        b"\0",
+        "été".encode("utf-16-be"),
+    ]
     records = [avro(0), by_id, by_guid, post(2), avro(3)[:5] + post(3), None, *bad]
     real.send((each if isinstance(each, dict) else {"value": each}) | {"partition": 0} for each in records)
     worker = real.work("--log-level", "debug")
@@ -84,7 +91,7 @@ def test_avro_is_read_by_its_prefix_or_header_among_other_records(real, registry
 
 
 def test_a_registry_that_is_down_is_waited_for_and_a_refusal_stops_the_worker(real, registry):
-    real.send({"value": value, "partition": 0} for value in (post(0), avro(1), post(2)))
+    real.send({"value": value, "partition": 0} for value in (post(0), avro(1, at=2**63 - 1), post(2)))
     assert "status 401" in real.worker("--schema-registry-login", "reader:wrong").failure()
 
     registry.trouble = 503

@@ -15,12 +15,12 @@ import worker
 from tests.service.tools import ask_json
 from tests.stream.kafka import free_ports
 from tests.stream.kafka.security import PASSWORD
-from tests.stream.rig import Worker, edits_by_rule, wait_until
+from tests.stream.rig import Worker, edits_by_rule, finish, wait_until
 
 FAUST = str(Path(sys.executable).with_name("faust"))
 MANUAL = Path(__file__).parents[2] / "docs/faust.md"
 USERS_CODE = """
-import json, sys
+import asyncio, json, sys
 from worker.app import app, counters, normalized, rule_counts
 
 restored = app.topic(f"{app.conf.id}-restored", key_type=str, value_type=str, internal=True)
@@ -32,6 +32,8 @@ async def split(records):
     async for record in records:
         if record is None:
             tombstones.append(record)
+        elif record["text"] == "stuck":
+            await asyncio.Event().wait()
         elif record["text"] == "boom":
             raise ValueError("a bug of the user's")
         for edit in record["edits"] if record else ():
@@ -57,7 +59,9 @@ import json, os, sys
 import faust
 
 group = os.environ["TWEETNORM_GROUP"]
-app = faust.App(f"{group}-reader", broker=f"kafka://{os.environ['TWEETNORM_BROKER']}", web_enabled=False)
+guarantee = os.environ["TWEETNORM_GUARANTEE"].replace("-", "_")
+broker = "kafka://" + os.environ["TWEETNORM_BROKER"]
+app = faust.App(f"{group}-reader", broker=broker, processing_guarantee=guarantee)
 {recipe}
 
 @app.timer(0.3)
@@ -168,7 +172,9 @@ def test_a_users_agents_and_table_count_committed_outputs_once_through_a_restart
     assert len(real.partitions(f"{real.group}-faust-words-changelog")) == 4
 
 
-def test_a_users_bug_costs_no_post_and_other_workers_counts_are_seen(real, start, port):
+@pytest.mark.parametrize("guarantee", ["at-least-once", "exactly-once"])
+def test_a_users_bug_costs_no_post_and_other_workers_counts_are_seen(real, start, port, guarantee):
+    real.environment["TWEETNORM_GUARANTEE"] = guarantee
     real.send([b'{"id": "1000", "text": "boom"}'])
     users, plain, stock = start("users"), real.worker(), start("stock", "--without-web")
     wait_until(lambda: "a bug of the user's" in users.log, "the agent has failed")
@@ -183,6 +189,24 @@ def test_a_users_bug_costs_no_post_and_other_workers_counts_are_seen(real, start
     assert real.numbers() == [*range(100), 1000]
 
 
+def test_a_stuck_agent_is_not_committed_past_and_does_not_hold_up_our_stop(real, start):
+    process = start("users")
+    process.wait_for("reading")
+    records = [b'{"text": "%b", "edits": []}' % text for text in (b"", b"", b"stuck", b"")]
+    real.send([{"value": value, "partition": 0} for value in (*records, b"{bad")], topic=real.output)
+    with Consumer(real.client | {"group.id": f"{real.group}-faust"}) as onlooker:
+
+        def committed():
+            return onlooker.committed([TopicPartition(real.output, 0)], 30)[0].offset
+
+        wait_until(lambda: committed() >= 2, "Faust has committed")
+        process.terminate()
+        wait_until(
+            lambda: not finish(real.admin.describe_consumer_groups([real.group]))[0].members, "we have left"
+        )
+        assert committed() == 2
+
+
 @pytest.mark.parametrize("listener", ["MTLS", "LOGIN"])
 def test_tls_and_the_login_reach_fausts_transport(real, start, kafka, listener):
     certificate = {
@@ -193,8 +217,9 @@ def test_tls_and_the_login_reach_fausts_transport(real, start, kafka, listener):
     settings = {"BROKER": kafka.nodes[0][listener], "TLS_CA": kafka.folder / "ca.pem"}
     settings |= certificate if listener == "MTLS" else login
     real.environment |= {f"TWEETNORM_{name}": str(value) for name, value in settings.items()}
+    real.environment["BROKER_URL"] = "amqp://127.0.0.1:1"  # another program's
     real.send([b"thx"])
-    process = start("users", "-l", "info")
+    process = start("users", "-l", "debug")
     reaches(process, words={"thanks": 1})
     assert PASSWORD not in process.log
 

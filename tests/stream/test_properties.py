@@ -131,13 +131,18 @@ def test_a_providers_file_is_enough_and_its_secrets_stay_in_it(real, kafka, tmp_
         ("enable.ssl.certificate.verification=false", "always verified"),
         ("security.protocol=hunter2", "takes ssl, sasl_ssl"),
         ("sasl.password hunter2", "takes name=value"),
-        ("sasl.password: hunter2=", "takes name=value"),
+        ("sasl.password:hunter2=", "takes name=value"),
     ],
 )
 def test_a_property_is_refused_with_its_reason_and_not_its_value(line, cause):
     with pytest.raises(StreamError, match=cause) as refusal:
         as_settings(read_properties(None, [line]))
     assert "hunter2" not in str(refusal.value)
+
+
+def test_a_protocol_with_no_login_sends_none(embedded):
+    flags = "-X", "security.protocol=PLAINTEXT", "-X", "sasl.username=me", "-X", "sasl.password=hunter2"
+    assert "does not fit" in embedded.run("stats", *flags, status=1).stderr
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ def client_properties(command: Command) -> Command:
         source = click.get_current_context().get_parameter_source
         found = as_settings(read_properties(kafka_config, kafka_property)).items()
         unset = {name: value for name, value in found if source(name) in (None, ParameterSource.DEFAULT)}
-        return command(**given | unset)
+        return command(**{"wants_login": None} | given | unset)
 
     return with_properties
 

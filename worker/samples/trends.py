@@ -27,6 +27,7 @@ async def split(records: Any) -> None:
 
 @app.agent(words)
 async def count(stream: Any) -> None:
+    await trending.maybe_declare()  # Faust makes only the topics that it reads
     async for event in stream.events():
         uses[word := event.value] += 1
         if (so_far := uses[word].value()) in MILESTONES:

@@ -15,7 +15,10 @@ def run_alone(ground: Ground, supervised: bool) -> None:
     """Until SIGTERM or SIGINT, or until the supervisor, which holds our standard input, is gone."""
 
     async def main() -> None:
-        loop, app = asyncio.get_running_loop(), App(ground.names, lambda: nullcontext(ground))
+        loop, app = (
+            asyncio.get_running_loop(),
+            App(ground.cluster.connection, ground.names, lambda: nullcontext(ground)),
+        )
         early: list[int] = []
 
         def orphaned() -> None:
@@ -31,6 +34,7 @@ def run_alone(ground: Ground, supervised: bool) -> None:
             app.batch_loop.stop()
         if supervised:
             loop.add_reader(sys.stdin, orphaned)
+        assert app.running
         try:
             await app.running
         finally:

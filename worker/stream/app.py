@@ -18,9 +18,10 @@ from worker.stream.batch_loop import BatchLoop, Offer
 from worker.stream.counter_table import CounterTable
 from worker.stream.faust_transport import check_transport
 from worker.stream.ground import Ground, log_failure
-from worker.stream.settings import Names
+from worker.stream.settings import Connection, Names
 
 FROM_OUR_TOPICS = 0  # stands for a setting of Faust's that the user has not chosen
+ENV_PREFIX = "FAUST_"  # or another program's BROKER_URL would take the place of our broker
 PAGES_PORT = 6067  # beside our own
 
 
@@ -50,17 +51,23 @@ class App(faust.App):
 
     ground: Ground
     batch_loop: BatchLoop
-    running: asyncio.Task[None]
+    running: asyncio.Task[None] | None = None
 
     def __init__(
-        self, names: Names, open_ground: Callable[[], AbstractContextManager[Ground]], **settings: Any
+        self,
+        connection: Connection,
+        names: Names,
+        open_ground: Callable[[], AbstractContextManager[Ground]],
+        **settings: Any,
     ) -> None:
-        self.open_ground = open_ground
+        self.connection, self.open_ground = connection, open_ground
         self.has_user_code = self.has_pages = False
         unchosen: dict[str, Any] = dict.fromkeys(
             ["topic_partitions", "topic_replication_factor"], FROM_OUR_TOPICS
         )
-        super().__init__(f"{names.group}-faust", web_port=PAGES_PORT, **unchosen, **settings)
+        super().__init__(
+            f"{names.group}-faust", web_port=PAGES_PORT, env_prefix=ENV_PREFIX, **unchosen, **settings
+        )
         self.counters = CounterTable(self, names)
         self.tables[self.counters.name] = self.counters
         self.inbox = Inbox(self)
@@ -84,11 +91,23 @@ class App(faust.App):
         add = super().page(*arguments, **options)
 
         def note_and_add(view: Any) -> Any:
-            if not view.__module__.startswith("faust."):  # it adds some of its own
+            if not view.__module__.startswith("faust.web."):  # it adds some of its own
                 self.has_user_code = self.has_pages = True
             return add(view)
 
         return note_and_add
+
+    def web_server(self, cls: Any) -> Any:
+        self.has_user_code = self.has_pages = True
+        return super().web_server(cls)
+
+    async def on_stop(self) -> None:
+        """Ours first, as Faust waits without end for the user's agents."""
+        if self.running:
+            self.batch_loop.stop()
+            with suppress(Exception):  # whoever watches the task reports it
+                await self.running
+        await super().on_stop()
 
     async def on_first_start(self) -> None:
         """Faust makes a folder for its tables. Our state is all in Kafka."""
@@ -116,7 +135,7 @@ class Groundwork(faust.Service):
         app, conf = self._app, self._app.conf
         app.ground = ground = self._opened.enter_context(app.open_ground())
         if app.has_user_code:
-            check_transport(ground.cluster.connection)
+            check_transport(app.connection)
             self._opened.enter_context(app.counters.following(ground.cluster, loop))
             # A table needs as many partitions as the topic that feeds it.
             conf.topic_partitions = conf.topic_partitions or ground.layout.output_partitions
@@ -128,7 +147,7 @@ class Groundwork(faust.Service):
 
 
 class Batches(faust.Service):
-    """Starts last and so stops first, while the agent can still finish a batch."""
+    """Starts our batch loop, once the agent is there."""
 
     logger = FAUST_LOG
 
@@ -150,9 +169,3 @@ class Batches(faust.Service):
         if not running.cancelled() and (error := running.exception()):
             log_failure(error)
             sys.exit(1)
-
-    async def on_stop(self) -> None:
-        if self.started:
-            self._app.batch_loop.stop()
-            with suppress(Exception):  # whoever watches the task reports it
-                await self._app.running

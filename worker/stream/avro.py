@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from http import HTTPStatus
@@ -16,13 +16,15 @@ from confluent_kafka.schema_registry import (
     SchemaRegistryError,
 )
 from confluent_kafka.schema_registry.avro import AvroDeserializer
+from fastavro.read import LOGICAL_READERS
 
 from schemas import Reason, Unreadable
 from schemas.decoding import JSON_START, REGISTRY_HEADER_BYTES
 from worker.stream.errors import StreamError, Unavailable
 from worker.stream.settings import Registry
 
-SCHEMA_NOT_FOUND = 40403
+NOT_FOUND = (40401, 40402, 40403)  # a subject, a version and a schema
+MAX_DECIMAL_BYTES = 64
 PASSING_STATUSES = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 TIMEOUT = 2  # the stream waits meanwhile
 
@@ -30,9 +32,11 @@ TIMEOUT = 2  # the stream waits meanwhile
 class Client(SchemaRegistryClient):
     """Tells the registry's faults from a record's, which the deserializer would mix."""
 
-    def get_schema(self, *arguments: Any, **options: Any) -> Schema:
+    def get_schema(self, schema_id: int, *arguments: Any, **options: Any) -> Schema:
+        if not 0 <= schema_id < 2**31:  # which a registry would answer as it does a wrong address
+            raise ValueError
         with _asking():
-            return super().get_schema(*arguments, **options)
+            return super().get_schema(schema_id, *arguments, **options)
 
     def get_schema_by_guid(self, *arguments: Any, **options: Any) -> Schema:
         with _asking():
@@ -80,13 +84,30 @@ def _asking() -> Iterator[None]:
 
 def _meaning(error: SchemaRegistryError) -> Exception:
     status = error.http_status_code
-    if error.error_code == SCHEMA_NOT_FOUND:
-        return Unreadable(Reason.UNSUPPORTED_FORMAT, "the schema registry has no schema with its id")
+    if error.error_code in NOT_FOUND:
+        return Unreadable(Reason.UNSUPPORTED_FORMAT, "the schema registry lacks its schema")
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR or status in PASSING_STATUSES:
         return Unavailable(f"the schema registry answers with status {status}")
     return StreamError(
         f"The schema registry answers with status {status}. Check --schema-registry, and its login."
     )
+
+
+def _or_as_written(convert: Callable[..., Any]) -> Callable[..., Any]:
+    """A time past the year 9999 is no reason to lose a post, and a huge decimal would take seconds."""
+
+    def converted(written: Any, *schemas: Any) -> Any:
+        if isinstance(written, bytes) and len(written) > MAX_DECIMAL_BYTES:
+            return written
+        try:
+            return convert(written, *schemas)
+        except ArithmeticError, ValueError:
+            return written
+
+    return converted
+
+
+LOGICAL_READERS.update({name: _or_as_written(convert) for name, convert in LOGICAL_READERS.items()})
 
 
 def _as_text(value: object) -> str:

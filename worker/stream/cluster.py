@@ -3,7 +3,7 @@
 import logging
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
@@ -44,18 +44,18 @@ class Cluster:
         self._connected = False
         self._last_error: KafkaError | None = None
         self._refused_login: KafkaError | None = None
+        self.admin = self.client(AdminClient, {})
+        self._connect()
+
+    def client[Client](self, kind: Callable[[dict[str, Any]], Client], own: dict[str, Any]) -> Client:
+        """The user's properties come last: none of them harms a guarantee."""
+        base = self.connection.client_settings() | {"logger": CLIENT_LOG, "error_cb": self._note}
         try:
-            self.admin = AdminClient(self.settings())
+            return kind(base | own | self.connection.properties)
         except KafkaException as exception:
             raise StreamError(
                 f"Cannot use the Kafka client's settings: {error_of(exception).str()}"
             ) from None
-        self._connect()
-
-    def settings(self, own: dict[str, Any] | None = None) -> dict[str, Any]:
-        """For a client of this cluster. The user's properties come last: none of them harms a guarantee."""
-        base = self.connection.client_settings() | {"logger": CLIENT_LOG, "error_cb": self._note}
-        return base | (own or {}) | self.connection.properties
 
     def _connect(self) -> None:
         deadline = time.monotonic() + TIMEOUT
@@ -200,7 +200,7 @@ class Cluster:
     def _onlooker(self, group: str) -> closing[Consumer]:
         # The admin client has these calls too, but can hang or abort the process when a broker restarts.
         own = {"group.id": group, "enable.auto.commit": False, "isolation.level": "read_uncommitted"}
-        return closing(Consumer(self.settings(own)))
+        return closing(self.client(Consumer, own))
 
 
 def committed_offsets(consumer: Consumer, topic: str, partitions: Iterable[int]) -> dict[int, TopicPartition]:

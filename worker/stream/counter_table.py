@@ -28,7 +28,13 @@ class CounterTable(faust.Table[int, dict[str, Any]]):
 
     def __init__(self, app: faust.App, names: Names) -> None:
         description = "What each input partition has given: records, posts, dead letters and edits by rule."
-        super().__init__(app, name="counters", help=description, changelog_topic=app.topic(names.changelog))
+        super().__init__(
+            app,
+            name="counters",
+            store="memory://",
+            help=description,
+            changelog_topic=app.topic(names.changelog),
+        )
         self._names = names
         self._rows: dict[int, Row] = {}
 

@@ -3,16 +3,18 @@
 This is the only module that touches Faust's private members.
 """
 
-import math
+import logging
 import ssl
 import tempfile
+from collections import defaultdict, deque
+from collections.abc import Awaitable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import faust
 from faust.transport import drivers
 from faust.transport.drivers import aiokafka
-from faust.types import TP
+from faust.types import TP, Message
 
 from worker.logs import FAUST_LOG
 from worker.stream.errors import StreamError
@@ -35,27 +37,53 @@ class CommittedConsumer(aiokafka.Consumer):
 
     logger = FAUST_LOG
 
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._delivered: dict[TP, deque[int]] = defaultdict(deque)  # the offsets not yet committed
+        deliver = self.callback
+
+        def note_and_deliver(message: Message) -> Awaitable[Any]:
+            if self.app.topics.acks_enabled_for(message.topic):
+                offsets = self._delivered[message.tp]
+                while offsets and offsets[-1] >= message.offset:  # Faust has gone back
+                    offsets.pop()
+                offsets.append(message.offset)
+            return deliver(message)
+
+        self.callback = note_and_deliver
+
     def _new_consumer_thread(self) -> CommittedThread:
         return CommittedThread(self, loop=self.loop, beacon=self.beacon)
 
     async def _add_gap(self, tp: TP, offset_from: int, offset_to: int) -> None:
-        """Streams take records in order, so `_new_offset` has no need to know of gaps."""
+        """What was delivered says where the gaps are."""
 
     def _new_offset(self, tp: TP) -> int | None:
-        busy = (
-            message.offset for message in self._unacked_messages if message.tp == tp and not message.acked
+        """Past the last record that is acknowledged, with all that came before it."""
+        offsets, acked, committed = (
+            self._delivered[tp],
+            self._acked_index[tp],
+            self._committed_offset[tp] or 0,
         )
-        first_busy, acked = min(busy, default=math.inf), self._acked[tp]
-        done = [offset for offset in acked if offset < first_busy]
-        acked[:] = [offset for offset in acked if offset >= first_busy]
-        self._acked_index[tp].difference_update(done)
-        return max(done) + 1 if done else None
+        end = 0
+        while offsets and (offsets[0] in acked or offsets[0] < committed):
+            end = offsets.popleft() + 1
+        self._acked[tp][:] = [offset for offset in self._acked[tp] if offset >= max(end, committed)]
+        acked.intersection_update(self._acked[tp])
+        return end if end > committed else None
 
 
 class CommittedTransport(aiokafka.Transport):
     Consumer = CommittedConsumer
 
+    def create_producer(self, **options: Any) -> Any:
+        """A script that only sends starts no worker, and must be refused all the same."""
+        if not self.app.in_worker:
+            check_transport(cast(Any, self.app).connection)
+        return super().create_producer(**options)
 
+
+logging.getLogger("aiokafka.conn").setLevel(logging.INFO)  # below that, it logs the password
 drivers.TRANSPORTS.aliases[SCHEME] = f"{__name__}:CommittedTransport"
 
 

@@ -34,7 +34,7 @@ class Feeder:
             "on_delivery": self._on_failure,
             "delivery.report.only.error": True,
         }
-        self._producer = Producer(cluster.settings(settings))
+        self._producer = cluster.client(Producer, settings)
 
     def send(self, value: bytes | None, partition: int, **envelope: Any) -> None:
         """`envelope` is the key, headers and timestamp. Waits while the queue is full."""

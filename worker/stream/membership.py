@@ -52,7 +52,7 @@ class Member:
         self._watch = Watch(cluster, names, layout)
         self.publisher = Publisher(cluster, names, layout, delivery, self._watch.check)
         settings = _group_settings(names, delivery) | {"on_commit": self._on_commit}
-        self._consumer = Consumer(cluster.settings(FETCHING | settings))
+        self._consumer = cluster.client(Consumer, FETCHING | settings)
         self._intake = Intake(self._consumer, names.input_topic, delivery.batch_size, self._on_error)
         self._progress = Progress(
             names.input_topic, table, self.publisher, self._consumer, delivery.exactly_once

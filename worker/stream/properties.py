@@ -1,5 +1,6 @@
 """Users' own properties for the Kafka client, as kcat takes them. No message repeats a value."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -76,7 +77,7 @@ def read_properties(file: Path | None, given: Iterable[str]) -> dict[str, str]:
         name, equals, value = map(str.strip, line.partition("="))
         if not line.strip() or name.startswith(("#", "!")):
             continue
-        if not equals or len(name.split()) != 1:
+        if not equals or not re.fullmatch(r"[\w.]+", name):
             raise StreamError(f"{place} takes name=value, as in client.rack=east.")
         properties[name.removeprefix("topic.") if name.removeprefix("topic.") in FIXED else name] = value
     return properties
@@ -102,4 +103,6 @@ def as_settings(properties: dict[str, str]) -> dict[str, Any]:
             )
         else:
             settings["properties"][name] = value
+    if "security.protocol" in properties:
+        settings["wants_login"] = properties["security.protocol"].lower().startswith("sasl_")
     return settings

@@ -55,7 +55,7 @@ class Publisher:
     ) -> None:
         self._names, self._layout, self._check = names, layout, check
         self._transactional = delivery.exactly_once
-        self._settings = cluster.settings(_producer_settings(names, layout, delivery))
+        self._cluster, self._settings = cluster, _producer_settings(names, layout, delivery)
         self._producer: Producer | None = None
         self._in_transaction = False
         self._failure: tuple[KafkaError, str] | None = None
@@ -66,7 +66,7 @@ class Publisher:
         if self._producer is not None:
             return
         reports = {"on_delivery": self._on_failure, "delivery.report.only.error": True}
-        self._producer = Producer(self._settings | reports)
+        self._producer = self._cluster.client(Producer, self._settings | reports)
         self._failure, self._in_transaction, self.uncommitted_bytes = None, False, 0
         if self._transactional:
             with self._raising():

@@ -80,7 +80,7 @@ class TopicReader(AbstractContextManager["TopicReader"]):
         self._at_end: set[int] = set()
         # The client wants a group's name, though it never joins. Closing waits for the last fetch.
         own = {"group.id": "tweetnorm-reader", "fetch.wait.max.ms": 50}
-        self._consumer = Consumer(cluster.settings(FETCHING | own))
+        self._consumer = cluster.client(Consumer, FETCHING | own)
         self._consumer.assign(
             [TopicPartition(topic, partition, start) for partition, start in starts.items()]
         )

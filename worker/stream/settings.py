@@ -38,6 +38,7 @@ class Connection:
     oauth_client_id: str | None = None
     oauth_client_secret: str | None = field(default=None, repr=False)
     oauth_scope: str | None = None
+    wants_login: bool | None = None  # by the property security.protocol
     properties: dict[str, str] = field(default_factory=dict, repr=False)  # the user's own, for every client
 
     def __post_init__(self) -> None:
@@ -58,6 +59,11 @@ class Connection:
             raise StreamError("--no-tls contradicts --tls-ca and --tls-cert. Leave one out.")
 
     def _check_login(self) -> None:
+        if self.wants_login not in (None, bool(self.mechanism)):
+            login = "there is no login" if self.wants_login else "a login is given"
+            raise StreamError(
+                f"The client property security.protocol does not fit, as {login}. Change either."
+            )
         if self.mechanism in PASSWORD_MECHANISMS and not (self.sasl_username and self.sasl_password):
             raise StreamError("SASL needs both --sasl-username and --sasl-password.")
         # The client has other ways to get a token, which only its own properties choose.

@@ -55,7 +55,7 @@ class Observer:
     def _watch(self, cluster: Cluster, stopping: threading.Event) -> None:
         # It never joins the group. Read-committed, as posts behind an open transaction are not yet lag.
         own = {"group.id": self.names.group, "isolation.level": "read_committed", "log_level": 0}
-        with closing(Consumer(cluster.settings(own | {"enable.auto.commit": False}))) as consumer:
+        with closing(cluster.client(Consumer, own | {"enable.auto.commit": False})) as consumer:
             while not stopping.wait(INTERVAL):
                 # One that stands by asks all the same, to learn whether Kafka answers.
                 held = {place.partition for pulse in self.board.read() for place in pulse.places} or {0}
