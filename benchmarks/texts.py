@@ -3,12 +3,13 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
 from itertools import cycle, islice
 from pathlib import Path
 
 import orjson
 
-CREATED_AT = "2026-01-01T12:00:00.000Z"
+FIRST_TIME = datetime(2026, 1, 1, 12)
 FIRST_ID = 1850000000000000000
 SYLLABLES = [consonant + vowel for consonant in "bcdfghjklmnpqrstvwxz" for vowel in "aeiou"]
 
@@ -36,9 +37,13 @@ def long_posts(posts: list[str], length: int = 25_000) -> list[str]:
     return [text[start : start + length] for start in range(0, max(1, len(text) - length + 1), length)]
 
 
+def time_of(number: int) -> str:
+    return (FIRST_TIME + timedelta(milliseconds=number % 10**9)).isoformat(timespec="milliseconds") + "Z"
+
+
 def flat_records(posts: Iterable[str], first: int = FIRST_ID) -> list[bytes]:
     return [
-        orjson.dumps({"id": str(number), "lang": "en", "created_at": CREATED_AT, "text": text}) + b"\n"
+        orjson.dumps({"id": str(number), "lang": "en", "created_at": time_of(number), "text": text}) + b"\n"
         for number, text in enumerate(posts, first)
     ]
 
@@ -53,7 +58,7 @@ def jsonl_file(posts: list[str]) -> bytes:
 
 def csv_file(posts: list[str]) -> bytes:
     table = io.StringIO()
-    rows = [(number, "en", CREATED_AT, text) for number, text in enumerate(posts, FIRST_ID)]
+    rows = [(number, "en", time_of(number), text) for number, text in enumerate(posts, FIRST_ID)]
     csv.writer(table).writerows([("id", "lang", "created_at", "text"), *rows])
     return table.getvalue().encode()
 

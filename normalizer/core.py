@@ -70,6 +70,11 @@ class Normalizer:
         """Take these in place of the earlier `keep` and `replacements`, which stay if it raises."""
         self._options = self._options_with(keep, replacements or {})
 
+    @property
+    def fingerprint(self) -> str:
+        """The same for two normalizers with the same model and options."""
+        return f"{self.model_id} {float(self.min_confidence)} {self._options.digest}"
+
     def preload(self) -> None:
         """Load now what the first rare word would, so that no later call stalls."""
         self.explain("thx for the unlistedwordd")

@@ -1,6 +1,7 @@
 """The user's options and the guard: which of a model's proposals become edits."""
 
 import functools
+import hashlib
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -66,6 +67,9 @@ class Options:
         self._custom_keys = frozenset(map(self._custom_key, self._custom))
         if "custom" in self._disabled:
             self._custom.clear()
+        rules_off = sorted(self._disabled), sorted(self._off - self._disabled)
+        choices = rules_off, self._guarded, sorted(self._kept), sorted(self._custom.items())
+        self.digest = hashlib.sha256(ascii(choices).encode()).hexdigest()
         self.review = functools.lru_cache(maxsize=20_000)(self._review)
 
     def _custom_key(self, word: str) -> str:

@@ -3,31 +3,28 @@
 The posts are those that `Reader.read` would give, in half the time.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
 import orjson
 
-from schemas import packed, x
-from schemas.fields import as_id, select, take_lang
+from schemas import debezium, packed, x
+from schemas.errors import Unreadable
+from schemas.fields import InexactId, as_id, select, take_lang
 from schemas.flat import Layout
 from schemas.limits import MAX_POST_CHARS
 from schemas.post import Fields, Posts, ReadOptions
 from schemas.records import Rows
-from schemas.shapes import ByKeys, shape_of
+from schemas.shapes import PLATFORMS, ByKeys, shape_of
 
 # A larger record costs more to parse a second time, if the batch turns out mixed, than columns save.
 MAX_BYTES = 32 << 10
 
 
 class Columns(NamedTuple):
-    """The keys that hold a post's parts."""
-
-    text: str
-    id: str | None
-    lang: str | None
-    escaped: bool
+    text: str  # its key
+    layout: Layout  # of the other keys
 
 
 class AlikeReader:
@@ -40,7 +37,7 @@ class AlikeReader:
         try:
             found = self._from_rows(values) if isinstance(values, Rows) else self._from_json(values)
             return found and self._posts(*found)
-        except Exception:  # a tombstone, plain text or a fault, which only concerns its own record
+        except orjson.JSONDecodeError, Unreadable, InexactId:  # each concerns only its own record
             return None
 
     def _from_rows(self, rows: Rows) -> tuple[list[Fields], Columns] | None:
@@ -48,7 +45,7 @@ class AlikeReader:
         return columns and (list(map(dict, map(zip, repeat(rows.keys), rows.cells))), columns)
 
     def _from_json(self, values: Sequence[Any]) -> tuple[list[Fields], Columns] | None:
-        if max(map(len, values)) > MAX_BYTES:
+        if not values or not all(values) or max(map(len, values)) > MAX_BYTES:
             return None
         first = orjson.loads(values[0])
         if type(first) is not dict or not (columns := self._columns[tuple(first)]):
@@ -60,26 +57,29 @@ class AlikeReader:
         return (records, columns) if is_alike else None
 
     def _columns_of(self, keys: tuple[str, ...]) -> Columns | None:
-        named = self._options.text_field
-        if self._options.id_field or packed.MARK in keys:
+        options, shape = self._options, shape_of(keys)
+        if options.id_field or options.drops_copies or packed.MARK in keys or debezium.DELETED_MARK in keys:
             return None
-        if named:
-            rest = Layout([key for key in keys if key != named])
-            is_flat = named in keys and named not in x.OWN_FIELDS
-            return Columns(named, rest.id, rest.lang, rest.escaped) if is_flat else None
-        layout = shape_of(keys)
-        if not isinstance(layout, Layout) or len(layout.texts) > 1:
-            return None
-        return Columns(layout.texts[0], layout.id, layout.lang, layout.escaped)
+        if named := options.text_field:
+            is_flat = named in keys and named not in x.OWN_FIELDS and shape not in PLATFORMS
+            return Columns(named, Layout([key for key in keys if key != named])) if is_flat else None
+        return Columns(shape.texts[0], shape) if isinstance(shape, Layout) and len(shape.texts) == 1 else None
 
     def _posts(self, records: list[Fields], columns: Columns) -> Posts | None:
-        count, text_key, id_key, lang_key = len(records), columns.text, columns.id, columns.lang
+        count, (text_key, layout) = len(records), columns
+
+        def column(is_there: object, read: Callable[[Fields], str | None]) -> list[str | None]:
+            return list(map(read, records)) if is_there else [None] * count
+
         texts = [record.pop(text_key) for record in records]
         if set(map(type, texts)) != {str} or max(map(len, texts)) > MAX_POST_CHARS:
             return None
-        ids = [as_id(record.pop(id_key)) for record in records] if id_key else [None] * count
-        langs = [take_lang(record, lang_key) for record in records] if lang_key else [None] * count
-        if (extra := self._options.extra) is not None:
-            records = [select(record, extra) for record in records]
-        texts = list(map(x.unescape, texts)) if columns.escaped else texts
-        return Posts(texts, ids, langs, records, range(count), [0] * count)
+        texts = list(map(x.unescape, texts)) if layout.escaped else texts
+        ids = [as_id(record.pop(key)) for record in records] if (key := layout.id) else [None] * count
+        langs = [take_lang(record, key) for record in records] if (key := layout.lang) else [None] * count
+        platforms = column(layout.escaped or layout.platform, layout.platform_of)
+        authors = column(layout.author or layout.account, layout.author_of)
+        times = column(layout.time, layout.time_of)
+        if (kept := self._options.kept) is not None:
+            records = [select(record, kept) for record in records]
+        return Posts(texts, ids, langs, records, platforms, authors, times, range(count), [0] * count)

@@ -1,18 +1,25 @@
 """Posts from Bluesky: Jetstream events, and the views, threads and records of its API."""
 
-from schemas.fields import as_id, as_text, child, children, take_lang
-from schemas.post import Fields, Post
+import re
 
+from schemas.fields import as_id, as_text, child, children, take_lang
+from schemas.post import Deletion, Fields, Post
+from schemas.times import as_time
+
+PLATFORM = "bluesky"
 POST = "app.bsky.feed.post"
 EVENT_TYPE = "network.bsky.jetstream."
+AUTHOR = re.compile(r"at://(did:[^/]+)")
 
 
 def read_event(event: Fields) -> list[Post]:
-    """Likes, follows, deletes, and identity and account events hold no post."""
+    """Likes, follows, and identity and account events hold no post."""
     commit = child(event, "commit") or event  # Jetstream's later format has no inner object
-    if commit.get("collection") != POST or commit.get("operation") == "delete":
+    if commit.get("collection") != POST:
         return []
     uri = f"at://{as_id(event.get('did'))}/{POST}/{as_id(commit.get('rkey'))}"
+    if commit.get("operation") == "delete":
+        return [Deletion.of(uri, PLATFORM)]
     return [post(child(commit, "record"), uri, event)]
 
 
@@ -43,4 +50,6 @@ def thread_items(thread: Fields) -> list[Fields]:
 
 
 def post(record: Fields, uri: str | None, extra: Fields) -> Post:
-    return Post(as_text(record.pop("text", None)), uri, take_lang(record, "langs"), extra)
+    text, lang = as_text(record.pop("text", None)), take_lang(record, "langs")
+    author = AUTHOR.match(uri or "")
+    return Post(text, uri, lang, extra, PLATFORM, author and author[1], as_time(record.get("createdAt")))

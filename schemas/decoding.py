@@ -39,8 +39,10 @@ def decode(value: bytes, exact: bool = False) -> Any:
         if value[:1] == b"\0":
             return unframe(value, exact)
         value = value.removeprefix(codecs.BOM_UTF8)
-        if not value or value.isspace() or STREAM_NOISE.match(value):
+        if not value or value.isspace():
             return None
+        if noise := STREAM_NOISE.match(value):
+            return noise["deleted"] and {"event": "delete", "payload": noise["deleted"].decode()}
         if data := STREAM_DATA.match(value):
             return parse_json(value[data.end() :], exact)
         if JSON_START.match(value):

@@ -42,6 +42,15 @@ def as_id(value: Any) -> str | None:
     raise wrong_type("the id", value, "a string or a number")
 
 
+def as_author(value: Any) -> str | None:
+    """From an id, or from an account that has one. Unlike a post's id, an odd one is no fault."""
+    if type(value) is dict:
+        value = value.get("id_str") or value.get("id") or value.get("did")
+    if type(value) is str:
+        return value or None
+    return str(value) if type(value) is int else None
+
+
 def take_lang(fields: Fields, key: str) -> str | None:
     """Remove and return a language tag. A list stays where it is, and gives English or else its first."""
     lang = fields.get(key)

@@ -1,28 +1,45 @@
 """Records of no known maker: an object with the text in one of its fields."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from schemas import x
-from schemas.fields import as_id, as_text, keys_named, take_lang
+from schemas.fields import as_author, as_id, as_text, child, keys_named, take_lang
 from schemas.post import Fields, Post
+from schemas.times import as_time
 
 # In order of preference. Next to one of the first three, `text` is the cut copy.
 TEXT_NAMES = ("note_tweet.text", "extended_tweet.full_text", "full_text", "text", "tweet", "tweet_text")
 ID_NAMES = ("id_str", "id", "tweet_id", "status_id", "post_id")
 LANG_NAMES = ("lang", "language", "langs")
+TIME_NAMES = ("created_at", "created_utc", "timestamp", "date")
+AUTHOR_NAMES = ("author_id", "user_id_str", "user_id", "user.id_str", "user.id", "author.id", "did")
+ACCOUNT_NAMES = ("author", "user", "account")  # a string here is a name, and no id
+PLATFORM_NAMES = ("platform",)
+PARTS = ID_NAMES, LANG_NAMES, TIME_NAMES, AUTHOR_NAMES, ACCOUNT_NAMES, PLATFORM_NAMES
 
 
+@dataclass(slots=True, init=False, unsafe_hash=True)
 class Layout:
-    """Which keys hold the text, id and language. Worked out once for all records with the same keys."""
+    """Which keys hold each part of a post. Worked out once for all records with the same keys."""
 
-    __slots__ = ("escaped", "id", "lang", "texts")
+    texts: tuple[str, ...]
+    id: str | None
+    lang: str | None
+    time: str | None
+    author: str | None
+    account: str | None
+    platform: str | None
+    escaped: bool
 
     def __init__(self, keys: Collection[str]) -> None:
-        found = keys_named(keys, TEXT_NAMES + ID_NAMES + LANG_NAMES)
-        self.texts = [found[name] for name in TEXT_NAMES if name in found]
-        self.id = next(filter(None, map(found.get, ID_NAMES)), None)
-        self.lang = next(filter(None, map(found.get, LANG_NAMES)), None)
+        found = keys_named(keys, chain(TEXT_NAMES, *PARTS))
+        self.texts = tuple(found[name] for name in TEXT_NAMES if name in found)
+        self.id, self.lang, self.time, self.author, self.account, self.platform = (
+            next(filter(None, map(found.get, names)), None) for names in PARTS
+        )
         self.escaped = not x.OWN_FIELDS.isdisjoint(keys)
 
     def __call__(self, fields: Fields) -> list[Post]:
@@ -35,4 +52,20 @@ class Layout:
     def posts(self, text: Any, fields: Fields, id_key: str | None) -> list[Post]:
         text = x.unescape(as_text(text)) if self.escaped else as_text(text)
         post_id = as_id(fields.pop(id_key)) if id_key else None
-        return [Post(text, post_id, take_lang(fields, self.lang) if self.lang else None, fields)]
+        lang = take_lang(fields, self.lang) if self.lang else None
+        platform, author, time = self.platform_of(fields), self.author_of(fields), self.time_of(fields)
+        return [Post(text, post_id, lang, fields, platform, author, time)]
+
+    def platform_of(self, fields: Fields) -> str | None:
+        if self.escaped:
+            return x.PLATFORM
+        named = fields.get(self.platform) if self.platform else None
+        return named if named and type(named) is str else None
+
+    def author_of(self, fields: Fields) -> str | None:
+        if self.author:
+            return as_author(fields.get(self.author))
+        return as_author(child(fields, self.account)) if self.account else None
+
+    def time_of(self, fields: Fields) -> str | None:
+        return as_time(fields.get(self.time)) if self.time else None

@@ -17,6 +17,11 @@ class Allowance(NamedTuple):
     effort: int  # in words that the normalizer has to rank
     output_bytes: int
 
+    @property
+    def searched_bytes(self) -> int:
+        """To look through fields for copies of the text costs far more than to write them."""
+        return self.output_bytes // 8
+
     @classmethod
     def of(cls, record_bytes: int) -> Allowance:
         mebibytes = max(record_bytes / MIB, 1)

@@ -5,20 +5,15 @@ import re
 from collections.abc import Callable
 
 from schemas.errors import Reason, Unreadable
-from schemas.fields import as_id, as_text, child, take_lang
-from schemas.post import Fields, Post
+from schemas.fields import as_author, as_id, as_text, child, take_lang
+from schemas.post import Deletion, Fields, Post
+from schemas.times import as_time
 
+PLATFORM = "mastodon"
 POST_EVENTS = ("update", "status.update")
 OTHER_EVENTS = (
-    *(
-        "delete",
-        "notification",
-        "notifications_merged",
-        "filters_changed",
-        "conversation",
-        "encrypted_message",
-    ),
-    *("announcement", "announcement.reaction", "announcement.delete"),
+    *("delete", "notification", "notifications_merged", "filters_changed", "conversation"),
+    *("encrypted_message", "announcement", "announcement.reaction", "announcement.delete"),
 )
 NOTIFICATIONS = (
     *("favourite", "follow", "follow_request", "reblog", "mention", "status", "poll", "update", "quote"),
@@ -52,9 +47,10 @@ _POST, _OTHER = (
     b"|".join(re.escape(name).encode() for name in names) for names in (POST_EVENTS, OTHER_EVENTS)
 )
 STREAM_DATA = re.compile(rb'(?:event: (?:%b)\r?\n)?data: (?=\{")' % _POST)
+# All that holds no post. On a line of its own, only a deleted status has so long an id.
 STREAM_NOISE = re.compile(
-    rb"(?::thump|event: (?:%b)|event: (?:%b)(?:\r?\ndata: .*+)?|data: (?:\d{15,}+|undefined))\s*+\Z"
-    % (_POST, _OTHER)
+    rb"(?:(?:event: delete\r?\ndata: |data: (?=\d{15}))(?P<deleted>\d++)"
+    rb"|:thump|event: (?:%b)|event: (?:%b)(?:\r?\ndata: .*+)?|data: undefined)\s*+\Z" % (_POST, _OTHER)
 )
 
 
@@ -65,6 +61,10 @@ def is_event(fields: Fields) -> bool:
         "payload",
         "stream",
     }
+
+
+def deletions(event: Fields) -> list[Post]:
+    return [Deletion.of(as_id(event.get("payload")), PLATFORM)] if event["event"] == "delete" else []
 
 
 def is_notice(fields: Fields) -> bool:
@@ -88,4 +88,5 @@ def read(status: Fields) -> list[Post]:
     text = to_text(as_text(original.get("content")))
     if type(warning := original.get("spoiler_text")) is str and warning:
         text = f"{warning}\n\n{text}".removesuffix("\n\n")
-    return [Post(text, as_id(status.pop("id", None)), lang, status)]
+    author, time = as_author(child(status, "account")), as_time(status.get("created_at"))
+    return [Post(text, as_id(status.pop("id", None)), lang, status, PLATFORM, author, time)]

@@ -1,7 +1,7 @@
 """The output record: one normalized post. `json/output.schema.json` describes it."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import orjson
 
@@ -11,7 +11,19 @@ from schemas.post import Fields, Posts
 from schemas.records import RawRecords
 
 OUTPUT_VERSION = 1
-FIELDS = ("schema", "id", "lang", "status", "text", "normalized", "edits", "model", "source", "extra")
+FIELDS = (
+    *("schema", "id", "platform", "author_id", "created_at", "lang", "status", "text", "normalized", "edits"),
+    *("model", "config", "source", "extra"),
+)
+ALWAYS_THERE = ("schema", "status")
+WITHOUT_ORIGINAL = ("start", "end", "replacement", "rule", "confidence")
+
+
+class Maker(NamedTuple):
+    """What made an output."""
+
+    model: str
+    config: str
 
 
 class Normalized(Protocol):
@@ -26,16 +38,24 @@ class Normalized(Protocol):
 
 
 def output_records(
-    posts: Posts, results: Sequence[Normalized | None], model: str, records: RawRecords
+    posts: Posts,
+    results: Sequence[Normalized | None],
+    maker: Maker,
+    records: RawRecords,
+    omit: frozenset[str] = frozenset(),
 ) -> Iterator[bytes]:
     """One for each post. A result of None stands for "unchanged"."""
     # Filling one object again and again costs half of making a new one.
     source: Fields = {"topic": records.topic, "partition": None, "offset": None, "index": None}
-    record: Fields = dict.fromkeys(FIELDS) | {"schema": OUTPUT_VERSION, "model": model, "source": source}
+    record: Fields = dict.fromkeys(FIELDS) | {"schema": OUTPUT_VERSION, "source": source} | maker._asdict()
     partitions, offsets = records.partitions, records.offsets
-    columns = posts.texts, posts.ids, posts.langs, posts.extras, posts.origins, posts.indexes, results
-    for text, post_id, lang, extra, origin, index, result in zip(*columns, strict=True):
+    for text, post_id, lang, extra, platform, author, time, origin, index, result in zip(
+        *posts.columns, results, strict=True
+    ):
         record["id"] = post_id
+        record["platform"] = platform
+        record["author_id"] = author
+        record["created_at"] = time
         record["lang"] = lang
         record["text"] = text
         if result is None:
@@ -50,7 +70,14 @@ def output_records(
         source["partition"] = partitions[origin]
         source["offset"] = offsets[origin]
         source["index"] = index
-        yield dump_json(record)
+        yield dump_json(_without(omit, record) if omit else record)
+
+
+def _without(omit: frozenset[str], record: Fields) -> Fields:
+    kept = {name: value for name, value in record.items() if name not in omit}
+    if "text" in omit and "edits" in kept:
+        kept["edits"] = [{name: getattr(edit, name) for name in WITHOUT_ORIGINAL} for edit in kept["edits"]]
+    return kept
 
 
 def dump_json(value: Any) -> bytes:
@@ -79,6 +106,13 @@ def load_versioned(value: bytes, kind: str, version: int) -> Fields:
 def parse_output(value: bytes) -> Fields:
     """Read an output record back, or raise `FormatError`."""
     fields = load_versioned(value, "output record", OUTPUT_VERSION)
-    if not fields.keys() >= {"id", "status", "text", "normalized", "edits", "source"}:
+    if not fields.keys() >= set(ALWAYS_THERE):
         raise FormatError("not a tweetnorm output record")
     return fields
+
+
+def as_shown(record: Fields) -> Fields:
+    """The most that can be shown of a record that may lack fields: a text, and the edits to mark in it."""
+    if "text" in record and "edits" in record:
+        return {name: record[name] for name in ("text", "status", "edits")}
+    return {"text": record.get("normalized", record.get("text", "")), "status": record["status"], "edits": []}

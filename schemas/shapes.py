@@ -8,6 +8,13 @@ from schemas.post import Fields, Post
 
 Shape = Callable[[Fields], list[Post]]
 
+PLATFORMS: dict[Shape | None, str] = {
+    mastodon.read: mastodon.PLATFORM,
+    bluesky.read_event: bluesky.PLATFORM,
+    bluesky.read_view: bluesky.PLATFORM,
+    x.read: x.PLATFORM,
+    x.read_note: x.PLATFORM,
+}
 MAX_REMEMBERED = 1024
 MAX_REMEMBERED_KEY_CHARS = 4000
 

@@ -3,7 +3,8 @@
 from functools import partial
 from typing import Any, NamedTuple
 
-from schemas import bluesky, mastodon, packed, x
+from schemas import bluesky, debezium, mastodon, packed, x
+from schemas.copies import Copies
 from schemas.decoding import decode, too_deep
 from schemas.errors import Reason, Unreadable
 from schemas.fields import (
@@ -21,8 +22,9 @@ from schemas.fields import (
 )
 from schemas.flat import Layout
 from schemas.limits import LEAST_ALLOWANCE, MAX_ENVELOPES, MAX_POST_CHARS, MAX_RECORD_CHARS, MIB, Allowance
-from schemas.post import Fields, Post, ReadOptions
-from schemas.shapes import ByKeys, Shape, shape_of
+from schemas.output import dump_json
+from schemas.post import Fields, Post, ReadOptions, is_post
+from schemas.shapes import PLATFORMS, ByKeys, Shape, shape_of
 
 # Keys under which APIs return a post or a page of them.
 WRAPPERS = (
@@ -71,14 +73,14 @@ class Reader:
 
     def __init__(self, options: ReadOptions) -> None:
         self._text_field = options.text_field
-        self._extra = options.extra
+        self._extra, self._drops_copies = options.kept, options.drops_copies
         self._top = Walk(options.id_field)
         self._by_shape = not (options.text_field or options.id_field)
         self._shapes = ByKeys(shape_of)
         self._layouts = ByKeys(Layout)
 
     def read(self, value: bytes) -> list[Post]:
-        """The posts in a record: none for a notice or a keep-alive. Raises `Unreadable` and nothing else."""
+        """The posts and deletions in a record: none for any other notice. Raises only `Unreadable`."""
         parsed = decode(value)
         if type(parsed) is str:
             if len(parsed) > MAX_POST_CHARS:
@@ -90,7 +92,7 @@ class Reader:
         try:
             # Most records are one post with no envelope, and save the descent.
             is_bare = self._by_shape and type(parsed) is dict and "text" in parsed
-            shape = self._shapes[tuple(parsed)] if is_bare else None
+            shape = self._shapes[tuple(parsed)] if is_bare and debezium.DELETED_MARK not in parsed else None
             posts = shape(parsed) if shape else self._posts(parsed, top)
         except InexactId:
             posts = self._posts(decode(value, exact=True), top._replace(exact=True))
@@ -99,7 +101,16 @@ class Reader:
                 raise too_long(len(post.text))
             if self._extra is not None:
                 post.extra = select(post.extra, self._extra)
+        if self._drops_copies:
+            self._drop_copies(posts, Allowance.of(len(value)).searched_bytes)
         return posts
+
+    def _drop_copies(self, posts: list[Post], most_bytes: int) -> None:
+        searched = 0
+        for post in posts:
+            if (searched := searched + len(dump_json(post.extra))) > most_bytes:
+                raise too_many(most_bytes, "bytes of other fields to search for the text")
+            post.extra = Copies(post.text, self._text_field).without(post.extra)
 
     def _posts(self, parsed: Any, walk: Walk, shape: Shape | None = None) -> list[Post]:
         if type(parsed) is not dict:
@@ -108,6 +119,8 @@ class Reader:
             if parsed is None:
                 return []
             raise wrong_type("an item of the record", parsed, "an object")
+        if debezium.is_deleted_row(parsed):
+            return self._deleted(parsed, walk)
         if shape is None and ("text" in parsed or type(parsed.get("tweet")) is not dict):
             shape = self._shapes[tuple(parsed)]
         if (self._text_field or walk.id_field) and shape is not packed.read:
@@ -121,9 +134,10 @@ class Reader:
         post_id = as_id(id_place[0][id_place[1]]) if id_place else None
         if text_place:
             posts = self._posts_at(fields, text_place, id_place)
+            posts[0].platform = PLATFORMS.get(shape, posts[0].platform)
         elif shape:
             posts = shape(fields)
-            if posts and self._text_field:
+            if self._text_field and any(map(is_post, posts)):
                 raise self._no_text()
         else:
             posts = self._unwrap(fields, walk._replace(id_field=None).deeper() if id_place else walk.deeper())
@@ -132,7 +146,7 @@ class Reader:
                 if not text_place and post.id not in (None, post_id):
                     post.extra.setdefault("id", post.id)
                 post.id = post_id
-        elif posts and walk.id_field and (text_place or shape):
+        elif walk.id_field and (text_place or shape) and any(map(is_post, posts)):
             raise Unreadable(Reason.NO_ID, f"the record has no field {walk.id_field} (--id-field)")
         return posts
 
@@ -144,19 +158,25 @@ class Reader:
         if not layout.escaped and type(text_place[0]) is dict and not x.OWN_FIELDS.isdisjoint(text_place[0]):
             text = x.unescape(text)
         posts, holder = layout.posts(text, fields, None if id_place else layout.id), text_place[0]
-        if (
-            holder is not fields
-            and posts[0].lang is None
-            and type(holder) is dict
-            and (key := self._layouts[tuple(holder)].lang)
-        ):
-            posts[0].lang = take_lang({key: holder[key]}, key)  # it stands beside the text
+        if holder is not fields and type(holder) is dict:  # these may stand beside the text
+            post, beside = posts[0], self._layouts[tuple(holder)]
+            if post.lang is None and (key := beside.lang):
+                post.lang = take_lang({key: holder[key]}, key)
+            post.platform = beside.platform_of(holder) or post.platform
+            post.author_id = beside.author_of(holder) or post.author_id
+            post.created_at = beside.time_of(holder) or post.created_at
         return posts
+
+    def _deleted(self, row: Any, walk: Walk) -> list[Post]:
+        row = decode(row.encode(), walk.exact) if type(row) is str else row
+        row = row if type(row) is dict else {}
+        return [debezium.deletion(row, self._layouts[tuple(row)], walk.id_field)]
 
     def _unwrap(self, fields: Fields, walk: Walk) -> list[Post]:
         """Read an object that is not itself a post: an envelope, a page or a notice."""
         if mastodon.is_event(fields):
-            return self._payload(fields, walk) if fields["event"] in mastodon.POST_EVENTS else []
+            has_post = fields["event"] in mastodon.POST_EVENTS
+            return self._payload(fields, walk) if has_post else mastodon.deletions(fields)
         if "payload" in fields and ("schema" in fields or type(fields["payload"]) is dict):
             fields.pop("schema", None)  # Kafka Connect's description of the payload's types
             return self._payload(fields, walk)
@@ -164,13 +184,20 @@ class Reader:
             return self._posts(fields, walk, bluesky.read_event)
         if child(fields, "thread").keys() & {"post", "notFound", "blocked"}:
             return self._contents(bluesky.thread_items(fields.pop("thread")), fields, walk)
-        if is_change_event(fields):
-            return self._payload(fields, walk, "after")
+        if debezium.is_event(fields):
+            is_delete = fields["op"] == "d"
+            return (
+                self._deleted(fields.get("before"), walk)
+                if is_delete
+                else self._payload(fields, walk, "after")
+            )
+        if deletions := x.deletions(fields):
+            walk = walk.past(deletions)
         for key in WRAPPERS:
             if type(fields.get(key)) in (dict, list):
-                return self._contents(fields.pop(key), fields, walk)
-        if x.is_notice(fields) or mastodon.is_notice(fields):
-            return []
+                return self._contents(fields.pop(key), fields, walk) + deletions
+        if deletions or x.is_notice(fields) or mastodon.is_notice(fields):
+            return deletions
         raise self._no_text()
 
     def _payload(self, envelope: Fields, walk: Walk, key: str = "payload") -> list[Post]:
@@ -187,7 +214,7 @@ class Reader:
         posts = self._page(contents if paged else [contents], walk, partial(x.read, includes=includes))
         if paged:
             envelope = {key: value for key, value in envelope.items() if key not in PAGE_FIELDS}
-            for post in posts if includes else ():
+            for post in filter(is_post, posts) if includes else ():
                 post.extra["includes"] = x.own_includes(post.extra, includes)
         return with_envelope(posts, envelope)
 
@@ -205,15 +232,10 @@ class Reader:
         return Unreadable(Reason.NO_TEXT, "the record has no text field; name it with --text-field")
 
 
-def is_change_event(fields: Fields) -> bool:
-    """Debezium's. The row is under `after`, which is null or left out where there is no longer one."""
-    return fields.get("op") in ("c", "r", "u", "d", "t", "m") and ("after" in fields or "source" in fields)
-
-
 def with_envelope(posts: list[Post], envelope: Fields) -> list[Post]:
     if len(posts) > 1 and len(envelope) > MAX_PAGE_FIELDS:  # shared, as copies would take quadratic time
         envelope = {"envelope": envelope}
-    for post in posts if envelope else ():
+    for post in filter(is_post, posts) if envelope else ():
         adopt(post.extra, envelope)
     return posts
 

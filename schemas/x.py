@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from schemas.fields import as_id, as_text, child, children, take_lang
-from schemas.post import Fields, Post
+from schemas.fields import as_author, as_id, as_text, child, children, take_lang
+from schemas.post import Deletion, Fields, Post
+from schemas.times import as_time
+
+PLATFORM = "x"
 
 # Names that only X uses. `author_id`, `full_text` and the like are too common to mark a record as X's.
 # Later versions of v2 say "post" where earlier ones say "tweet".
@@ -41,12 +44,25 @@ def is_notice(fields: Fields) -> bool:
     return (
         (len(named) == 1 and named <= NOTICES and type(fields[min(named)]) in (dict, list))
         or ("for_user_id" in fields and any(key.endswith("_events") for key in named))  # Account Activity
-        or fields.keys() >= {"id", "action", "reason"}  # batch compliance
+        or is_compliance(fields)
         or fields.keys() >= {"event", "source", "target"}  # a like or a follow
         or fields.keys() >= {"title", "connection_issue"}
         or child(fields, "meta").get("result_count") == 0
         or (bool(children(fields, "errors")) and fields.keys() <= {"errors", "meta", "__twarc"})
     )
+
+
+def deletions(fields: Fields) -> list[Post]:
+    """Of the streams, Account Activity and batch compliance. The same notices also tell of likes."""
+    notices = [child(fields, "delete"), *children(fields, "tweet_delete_events")]
+    gone = [post for notice in notices for key in ("status", "tweet", "post") if (post := child(notice, key))]
+    if fields.get("action") == "delete" and fields.get("reason") != "scrub_geo" and is_compliance(fields):
+        gone.append(fields)
+    return [Deletion.of(as_id(post.get("id_str") or post.get("id")), PLATFORM) for post in gone]
+
+
+def is_compliance(fields: Fields) -> bool:
+    return fields.keys() >= {"id", "action", "reason"}
 
 
 def unescape(text: str) -> str:
@@ -84,14 +100,17 @@ def read(tweet: Fields, includes: Includes | None = None) -> list[Post]:
     post_id = as_id(tweet.pop("id_str", None) or number)
     tweet.pop("text", None)
     tweet.pop("full_text", None)
-    return [Post(unescape(text), post_id, take_lang(tweet, "lang"), tweet)]
+    author = tweet.get("author_id") or child(tweet, "user") or tweet.get("user_id") or tweet.get("user.id")
+    lang, time = take_lang(tweet, "lang"), as_time(tweet.get("created_at"))
+    return [Post(unescape(text), post_id, lang, tweet, PLATFORM, as_author(author), time)]
 
 
 def read_note(entry: Fields) -> list[Post]:
     """An entry of an archive's note-tweet.js, which is where the archive keeps long posts whole."""
     note = child(entry, "noteTweet")
     text = as_text((child(note, "core") or child(note, "noteTweetResults")).pop("text", None))
-    return [Post(unescape(text), as_id(note.pop("noteTweetId", None)), None, note)]
+    post_id, time = as_id(note.pop("noteTweetId", None)), as_time(note.get("createdAt"))
+    return [Post(unescape(text), post_id, None, note, PLATFORM, None, time)]
 
 
 def is_post(fields: Fields) -> bool:

@@ -60,6 +60,7 @@ def test_every_record_is_accounted_for_in_order(pipeline):
         "records": 6,
         "skipped": 1,
         "tombstones": 1,
+        "deletes": 0,
         "posts": {"normalized": 2, "unchanged": 1, "other_language": 1},
         "dead": {"bad_json": 1},
         "rules": {"abbreviation": 3},
@@ -80,7 +81,7 @@ def check_outputs(pipeline, normalizer, values):
     outputs = [parse_output(output) for output in outcome.outputs]
     for output in outputs:
         validator.validate(output)
-        assert list(output) == schema["required"]
+        assert list(output) == list(schema["properties"])
         result = normalizer.normalize(output["text"], output["lang"])
         assert (output["normalized"], output["status"]) == (result.normalized, result.status)
         assert output["edits"] == [asdict(edit) for edit in result.edits]

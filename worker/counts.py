@@ -8,11 +8,12 @@ from typing import Any, Self
 
 @dataclass(slots=True)
 class Counts:
-    """Each record gave posts, or is counted once in `skipped`, `tombstones` or `dead`."""
+    """Each record gave posts or deletes, or is counted once in `skipped`, `tombstones` or `dead`."""
 
     records: int = 0
     skipped: int = 0
     tombstones: int = 0
+    deletes: int = 0
     posts: Counter[str] = field(default_factory=Counter)  # by status
     dead: Counter[str] = field(default_factory=Counter)  # by reason
     rules: Counter[str] = field(default_factory=Counter)  # edits, by rule
@@ -21,6 +22,7 @@ class Counts:
         self.records += other.records
         self.skipped += other.skipped
         self.tombstones += other.tombstones
+        self.deletes += other.deletes
         for own, more in (self.posts, other.posts), (self.dead, other.dead), (self.rules, other.rules):
             for name, count in more.items():
                 own[name] = own.get(name, 0) + count
@@ -34,6 +36,7 @@ class Counts:
             "records": self.records,
             "skipped": self.skipped,
             "tombstones": self.tombstones,
+            "deletes": self.deletes,
             "posts": dict(self.posts),
             "dead": dict(self.dead),
             "rules": dict(self.rules),
@@ -46,6 +49,7 @@ class Counts:
             fields.get("records", 0),
             fields.get("skipped", 0),
             fields.get("tombstones", 0),
+            fields.get("deletes", 0),
             Counter(fields.get("posts", {})),
             Counter(fields.get("dead", {})),
             Counter(fields.get("rules", {})),

@@ -10,14 +10,16 @@ from typing import Any, NamedTuple, cast
 import orjson
 
 from normalizer import Normalizer
-from schemas import Post, Posts, Reader, ReadOptions, Reason, Unreadable
+from schemas import Deletion, Post, Posts, Reader, ReadOptions, Reason, Unreadable
 from schemas.alike import AlikeReader
 from schemas.limits import LEAST_ALLOWANCE, MAX_POST_CHARS, MIB, Allowance
 from schemas.output import dump_json
+from schemas.post import is_post
 from schemas.records import Rows
 
 # A portion ends with the record that passes one of these.
 PORTION_BYTES, PORTION_POSTS, PORTION_CHARS, PORTION_OUTPUT_BYTES = 2 * MIB, 5000, 200_000, 8 * MIB
+DELETION_CHARS = PORTION_CHARS // PORTION_POSTS  # what one counts for
 # A smaller record cannot come near its allowance.
 LARGE_RECORD_BYTES = 1024
 
@@ -29,7 +31,8 @@ class Portion(NamedTuple):
     size: int  # in records
     posts: Posts
     tombstones: list[int]
-    skipped: list[int]  # the records that hold no post
+    skipped: list[int]  # the records that hold neither a post nor a deletion
+    deletions: dict[int, list[Deletion]]
     failures: Failures
 
 
@@ -48,11 +51,12 @@ class PortionReader:
             return self._read_each(values, envelopes)
         if sum(map(len, posts.texts)) > PORTION_CHARS:
             posts = posts[: _reaching(PORTION_CHARS, map(len, posts.texts))]
-        return Portion(len(posts), posts, [], [], {})
+        return Portion(len(posts), posts, [], [], {}, {})
 
     def _read_each(self, values: Sequence[bytes | None], envelopes: Mapping[int, int]) -> Portion:
         posts: list[Post] = []
         origins, indexes, tombstones, skipped, failures = [], [], [], [], {}
+        deletions: dict[int, list[Deletion]] = {}
         read, size, chars, output_bytes = self._reader.read, len(values), 0, 0
         for place, value in enumerate(values):
             if chars > PORTION_CHARS or output_bytes > PORTION_OUTPUT_BYTES or len(posts) > PORTION_POSTS:
@@ -63,6 +67,10 @@ class PortionReader:
                 continue
             try:
                 found = read(value)
+                if (len(found) != 1 or type(found[0]) is Deletion) and not all(map(is_post, found)):
+                    deletions[place] = [each for each in found if type(each) is Deletion]
+                    chars += DELETION_CHARS * len(deletions[place])
+                    found = list(filter(is_post, found))
                 if len(value) > LARGE_RECORD_BYTES or place in envelopes:
                     output_bytes += self._admit(found, len(value), envelopes.get(place, 0))
             except Exception as error:
@@ -79,9 +87,9 @@ class PortionReader:
                 origins += [place] * len(found)
                 indexes += range(len(found))
                 chars += sum(len(post.text) for post in found)
-            else:
+            elif place not in deletions:
                 skipped.append(place)
-        return Portion(size, Posts.of(posts, origins, indexes), tombstones, skipped, failures)
+        return Portion(size, Posts.of(posts, origins, indexes), tombstones, skipped, deletions, failures)
 
     def _admit(self, posts: list[Post], record_bytes: int, envelope: int) -> int:
         """Return the least that a record's outputs will take, or raise if it is past its allowance."""

@@ -9,6 +9,7 @@ import structlog
 from schemas import ReadOptions
 from worker.lists import ListedNormalizer
 from worker.logs import show_client_logs
+from worker.pipeline import config_of
 from worker.stream.cluster import Cluster
 from worker.stream.ground import Ground
 from worker.stream.processes import parents_folder, shared_folder
@@ -50,6 +51,7 @@ class Setup:
                 stack.enter_context(observer.watching(cluster))
             if not self.supervised:
                 facts = {"group": names.group, "guarantee": delivery.guarantee, "model": normalizer.model_id}
+                facts["config"] = config_of(normalizer, self.read_options)
                 log.info("started", broker=self.connection.broker, processes=count, web=address, **facts)
             if count == 1:
                 show_client_logs(True)

@@ -44,8 +44,10 @@ groups:
           summary: Kafka deleted input before it was read. The log of {{ $labels.instance }} has the offsets.
 
       - alert: TweetnormMixedModels
-        expr: count(count by (model) (tweetnorm_model_info{job="tweetnorm"})) > 1
+        expr: >-
+          count(count by (model) (tweetnorm_model_info{job="tweetnorm"})) > 1
+          or max(tweetnorm_mixed_configs{job="tweetnorm"}) > 0
         for: 30m
         labels: {severity: warning}
         annotations:
-          summary: The workers run different models, so equal posts can get different outputs.
+          summary: The workers differ in their model or options, so equal posts can get different outputs.

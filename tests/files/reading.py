@@ -1,6 +1,7 @@
 """Reads a file as `feed` and a worker do between them, which needs no model."""
 
 from schemas import Reader, ReadOptions, Unreadable
+from schemas.post import is_post
 from worker.files import Broken, FileOptions, read_records
 
 
@@ -13,7 +14,7 @@ def read_file(path, text_field=None, id_field=None, **file_options):
             broken.append(record)
             continue
         try:
-            posts += reader.read(record.value)
+            posts += filter(is_post, reader.read(record.value))
         except Unreadable as error:
             broken.append(Broken(record.topic, record.offset, error))
     return posts, broken

@@ -12,14 +12,17 @@ from schemas.records import Rows
 
 KEYS = ["text", "text", "Full Text", "tweet", "body", "id", "id_str", "tweet_id", "lang", "langs", "user"]
 KEYS += ["public_metrics", "tweetnorm_post", "content", "reblog", "data", "note_tweet"]
-STRINGS = ["u &amp; me", "12", "en", " es ", ""]
-OTHERS = [None, 12, 1.5, ["en"], {"text": "inner"}, True]
+KEYS += ["created_at", "author_id", "platform", "__deleted"]
+STRINGS = ["u &amp; me", "12", "en", " es ", "", "2024-10-26T10:00:00+02:00", "true"]
+OTHERS = [None, 12, 1.5, ["en"], {"text": "inner", "id": 3}, True]
 OPTIONS = [
     ReadOptions(),
     ReadOptions("body"),
     ReadOptions("id_str"),
     ReadOptions(extra=("user",)),
     ReadOptions("text", "user"),
+    ReadOptions(omit=frozenset(["text"])),
+    ReadOptions(omit=frozenset(["text", "extra"])),
 ]
 
 
@@ -38,7 +41,7 @@ def test_columns_give_the_posts_that_single_records_do(as_table):
             {key: seeded.choice(OTHERS if seeded.random() < 0.1 else STRINGS) for key in keys}
         )
 
-    for _ in range(6000):
+    for _ in range(9000):
         options, keys = seeded.choice(OPTIONS), list(dict.fromkeys(seeded.sample(KEYS, seeded.randint(1, 4))))
         table = Rows(keys, [seeded.choices(STRINGS, k=len(keys)) for _ in range(3)])
         values = table if as_table else [record(keys) for _ in range(3)]

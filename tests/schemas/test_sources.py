@@ -5,6 +5,7 @@ import pytest
 
 from schemas import Post, Reader, ReadOptions, Unreadable, packed
 from schemas.limits import LEAST_ALLOWANCE, MAX_POST_CHARS, MAX_RECORD_BYTES
+from schemas.post import is_post
 
 FIXTURES = Path(__file__).parent / "fixtures"
 BLUESKY = "at://did:plc:example{}/app.bsky.feed.post/{}".format
@@ -74,6 +75,10 @@ def lines(name):
 
 
 def read(record, **options):
+    return list(filter(is_post, read_with_deletions(record, **options)))
+
+
+def read_with_deletions(record, **options):
     value = record if isinstance(record, bytes) else json.dumps(record).encode()
     return Reader(ReadOptions(**options)).read(value)
 
@@ -104,12 +109,13 @@ def test_envelopes_change_nothing(name):
 @pytest.mark.parametrize("name", EXPECTED)
 def test_packed_posts_read_back_the_same_under_any_fields(name):
     for line in lines(name):
-        assert read(packed.pack(read(line)), text_field="body", id_field="key") == read(line)
+        found = read_with_deletions(line)
+        assert read_with_deletions(packed.pack(found), text_field="body", id_field="key") == found
 
 
 def test_a_long_post_of_an_archive_is_read_from_its_note():
     note = {"noteTweet": {"noteTweetId": "5", "core": {"text": "tea &amp; more", "urls": []}}}
-    assert read(note) == [Post("tea & more", "5", None, {"core": {"urls": []}})]
+    assert read(note) == [Post("tea & more", "5", None, {"core": {"urls": []}}, "x")]
 
 
 @pytest.mark.parametrize(
@@ -134,7 +140,7 @@ def test_text_that_only_looks_like_json_stays_text(text):
 @pytest.mark.parametrize("key", ["text", "Text", "TWEET", "tweet", "full_text", "Full Text", "tweetText"])
 def test_flat_json_is_left_as_it_is_whatever_the_text_is_called(key):
     record = {"ID": 7, key: "a &amp; b", "Language": "en", "author_id": "3"}
-    assert read(record) == [Post("a &amp; b", "7", "en", {"author_id": "3"})]
+    assert read(record) == [Post("a &amp; b", "7", "en", {"author_id": "3"}, author_id="3")]
 
 
 @pytest.mark.parametrize(("long", "expected"), [("all of it", "all of it"), ("", "all…"), (None, "all…")])

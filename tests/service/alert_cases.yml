@@ -92,3 +92,13 @@ tests:
       - expr: *firing
         eval_time: 40m
         exp_samples: [{labels: '{alertname="TweetnormMixedModels"}', value: 1}]
+
+  - name: the workers have different lists
+    interval: 1m
+    input_series:
+      - {series: 'tweetnorm_ready{job="tweetnorm"}', values: 1x90}
+      - {series: 'tweetnorm_mixed_configs{job="tweetnorm"}', values: 1x90}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 40m
+        exp_samples: [{labels: '{alertname="TweetnormMixedModels"}', value: 1}]

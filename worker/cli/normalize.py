@@ -13,7 +13,7 @@ import click
 from normalizer import Normalizer
 from schemas import ReadOptions
 from worker.cli.model_options import model_options, setting
-from worker.cli.read_options import file_options, read_options
+from worker.cli.read_options import file_options, omit_option, read_options
 from worker.files import FileError, FileOptions, open_sources
 from worker.files.convert import Converted, Converter
 from worker.files.destination import destination
@@ -40,6 +40,7 @@ MAX_DEFAULT_JOBS = 4
     "--jobs", type=click.IntRange(1, 256), help="Processes for a large file.  [default: the cores, up to 4]"
 )
 @read_options
+@omit_option
 @file_options
 @model_options
 def normalize(

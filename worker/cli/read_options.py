@@ -3,11 +3,13 @@
 import codecs
 import functools
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import click
 
 from schemas import ReadOptions
+from schemas.output import ALWAYS_THERE, FIELDS
 from worker.cli.model_options import comma_separated, setting
 from worker.files import FORMATS, FileError, FileOptions
 from worker.terminal import printable
@@ -27,6 +29,25 @@ def read_options(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(*args, read_options=ReadOptions(text_field or None, id_field or None, kept), **kwargs)
 
     return with_options
+
+
+def omit_option(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add --omit to the `read_options`, whose flags must stand above it."""
+
+    @setting("--omit", multiple=True, callback=omittable, metavar="FIELD,...", help="Fields to leave out.")
+    @functools.wraps(command)
+    def with_omit(*args: Any, omit: tuple[str, ...], read_options: ReadOptions, **kwargs: Any) -> Any:
+        return command(*args, read_options=replace(read_options, omit=frozenset(omit)), **kwargs)
+
+    return with_omit
+
+
+def omittable(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    allowed = [name for name in FIELDS if name not in ALWAYS_THERE]
+    for name in (names := comma_separated(given)):
+        if name not in allowed:
+            raise click.BadParameter(f"{name!r} is not a field that can be left out: {', '.join(allowed)}.")
+    return tuple(names)
 
 
 def file_options(command: Callable[..., Any]) -> Callable[..., Any]:

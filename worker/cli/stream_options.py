@@ -66,8 +66,11 @@ class StreamSettingError(click.ClickException):
     exit_code = 2
 
 
-def name_flag(flag: str, default: str, description: str) -> Callable[[Command], Command]:
-    return setting(flag, default=default, callback=kafka_name, metavar="NAME", help=description)
+def name_flag(flag: str, default: str | None, description: str) -> Callable[[Command], Command]:
+    def checked(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
+        return None if name is None else kafka_name(context, parameter, name)
+
+    return setting(flag, default=default, callback=checked, metavar="NAME", help=description)
 
 
 def one_topic(context: click.Context, parameter: click.Parameter, names: tuple[str, ...]) -> str:
@@ -175,6 +178,7 @@ name_options = gathered(
     ),
     name_flag("--output-topic", DEFAULT_NAMES.output_topic, "Normalized records."),
     name_flag("--dead-topic", DEFAULT_NAMES.dead_topic, "Records that could not be used."),
+    name_flag("--deletes-topic", None, "Where a worker publishes which posts were deleted."),
 )
 
 creation_options = gathered(

@@ -10,6 +10,7 @@ import click
 from normalizer import Normalizer
 from normalizer.languages.tags import is_other_language
 from schemas import Reader, ReadOptions, Unreadable
+from schemas.post import is_post
 from worker.cli.model_options import model_options
 from worker.cli.read_options import file_options, read_options
 from worker.files import Broken, FileOptions, open_sources
@@ -73,7 +74,8 @@ def english_texts(batch: Batch, reader: Reader) -> tuple[list[str], list[Broken]
     texts, broken = [], list(batch.broken)
     for record in batch.records():
         try:
-            texts += [post.text for post in reader.read(record.value) if not is_other_language(post.lang)]
+            posts = filter(is_post, reader.read(record.value))
+            texts += [post.text for post in posts if not is_other_language(post.lang)]
         except Unreadable as error:
             broken.append(batch.broken_at(record.offset, error))
     return texts, broken

@@ -7,7 +7,7 @@ import click
 import structlog
 
 from worker.cli.model_options import READABLE_FILE, model_options, setting
-from worker.cli.read_options import read_options
+from worker.cli.read_options import omit_option, read_options
 from worker.cli.stream_options import (
     connection_options,
     creation_options,
@@ -115,6 +115,7 @@ setup_options = gathered(
     ),
     click.option("--supervised", is_flag=True, hidden=True),
     read_options,
+    omit_option,
     model_options,
 )
 

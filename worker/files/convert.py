@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from normalizer import Normalizer
-from schemas import ReadOptions, Reason, Unreadable, output_records
+from schemas import ReadOptions, Reason, Unreadable
 from worker.counts import Counts
-from worker.files.records import Batch, Broken
+from worker.files.records import Batch, Broken, FileError
 from worker.files.source import Source
 from worker.files.writers import CsvWriter, text_lines
 from worker.pipeline import Outcome, Pipeline, Render
@@ -28,12 +28,14 @@ class Converter:
     ) -> None:
         self.heading = b""
         self._to = to
-        render: Render = text_lines if to == "text" else output_records
+        render: Render | None = text_lines if to == "text" else None
         render_table = render
         if to == "text":
+            if "normalized" in read_options.omit:
+                raise FileError("--omit normalized leaves nothing to write as text. Add --to jsonl.")
             read_options = replace(read_options, extra=())
         if to == "csv":
-            writer = CsvWriter([source.header for source in sources])
+            writer = CsvWriter([source.header for source in sources], read_options)
             render, render_table = writer.post_rows, writer.table_rows
             self.heading = writer.heading + b"\n"
         self._pipeline = Pipeline(normalizer, read_options, render=render)
@@ -50,7 +52,9 @@ class Converter:
 
     def _converted(self, batch: Batch, outcome: Outcome, source_format: str) -> Converted:
         rows = outcome.outputs
-        if source_format == self._to == "text" and (outcome.dead or outcome.skipped or batch.broken):
+        if source_format == self._to == "text" and (
+            outcome.dead or outcome.skipped or outcome.deleted or batch.broken
+        ):
             rows = line_for_line(batch, outcome) + [b""] * len(batch.broken)
 
         broken = batch.broken + [

@@ -53,15 +53,16 @@ class Report:
     def is_notable(self) -> bool:
         """A short job in which every record gave posts needs no summary."""
         long = self._bar is not None or self.counts.posts.total() >= LONG_JOB_POSTS
-        return bool(long or self.counts.dead or self.counts.skipped)
+        return bool(long or self.counts.dead or self.counts.skipped or self.counts.deletes)
 
     def summary(self) -> str:
         counts, posts = self.counts, self.counts.posts
+        deletes = f"{counted(counts.deletes, 'delete notice')}, " if counts.deletes else ""
         return (
             f"{counted(counts.records, 'record')} in {time.monotonic() - self._started:.1f} s: "
             f"{counted(posts.total(), 'post')} ({posts['normalized']:,} normalized, "
             f"{posts['unchanged']:,} unchanged, {posts['other_language']:,} in other languages), "
-            f"{counts.skipped:,} skipped, {counts.dead.total():,} broken; "
+            f"{deletes}{counts.skipped:,} skipped, {counts.dead.total():,} broken; "
             f"{counted(counts.rules.total(), 'edit')}"
         )
 

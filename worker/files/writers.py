@@ -6,8 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 from types import SimpleNamespace
 
-from schemas import Posts
-from schemas.output import dump_json
+from schemas import Posts, ReadOptions
+from schemas.copies import Copies, is_text_name
+from schemas.fields import first_named
+from schemas.flat import Layout
+from schemas.output import Maker, dump_json
 from schemas.records import Rows
 from worker.files.header import Header
 from worker.files.records import Batch
@@ -24,7 +27,7 @@ def _normalized(posts: Posts, results: Results) -> list[str]:
     return [result.normalized if result else text for text, result in zip(posts.texts, results, strict=True)]
 
 
-def text_lines(posts: Posts, results: Results, model: str, batch: Batch) -> Iterator[bytes]:
+def text_lines(posts: Posts, results: Results, maker: Maker, batch: Batch) -> Iterator[bytes]:
     for text in _normalized(posts, results):
         yield (LINE_BREAK.sub(" ", text) if "\n" in text or "\r" in text else text).encode()
 
@@ -32,24 +35,34 @@ def text_lines(posts: Posts, results: Results, model: str, batch: Batch) -> Iter
 class CsvWriter:
     """Writes the columns of all the inputs, and then the results. None is an input that is no table."""
 
-    def __init__(self, headers: Sequence[Header | None]) -> None:
+    def __init__(self, headers: Sequence[Header | None], options: ReadOptions) -> None:
+        self._options = options
         headings: dict[str, str] = {}
         for header in headers:
             keys, cells = (header.keys, header.cells) if header else (POST_COLUMNS, POST_COLUMNS)
-            headings.update(zip(keys, cells, strict=True))
+            fields = _fields_of(keys, options)
+            headings |= {
+                key: cell for key, cell in zip(keys, cells, strict=True) if fields[key] not in options.omit
+            }
         self._keys = list(headings)
-        added = [name + "_new" * (name in headings) for name in RESULT_COLUMNS]
+        added = [name + "_new" * (name in headings) for name in RESULT_COLUMNS if name not in options.omit]
         # `writerow` returns what `write` does. It quotes line breaks only if it ends rows with them.
         self._write_row = csv.writer(SimpleNamespace(write=lambda row: row[:-2].encode())).writerow
         self.heading: bytes = self._write_row(map(as_text, [*headings.values(), *added]))
 
-    def table_rows(self, posts: Posts, results: Results, model: str, batch: Batch) -> Iterator[bytes]:
+    def table_rows(self, posts: Posts, results: Results, maker: Maker, batch: Batch) -> Iterator[bytes]:
         table = batch.values
         assert isinstance(table, Rows)
-        columns = zip(*[table.cells[origin] for origin in posts.origins], strict=True)
+        rows = [table.cells[origin] for origin in posts.origins]
+        if "text" in self._options.omit:
+            found = (Copies(text, self._options.text_field) for text in posts.texts)
+            rows = [
+                [cell or "" for cell in copies.without(row)] for copies, row in zip(found, rows, strict=True)
+            ]
+        columns = zip(*rows, strict=True)
         return self._rows(dict(zip(table.keys, columns, strict=True)), posts, results)
 
-    def post_rows(self, posts: Posts, results: Results, model: str, batch: Batch) -> Iterator[bytes]:
+    def post_rows(self, posts: Posts, results: Results, maker: Maker, batch: Batch) -> Iterator[bytes]:
         ids, langs = ([cell or "" for cell in column] for column in (posts.ids, posts.langs))
         # Lazily, as one that cannot be written is to cost only its own row.
         extras = (dump_json(extra).decode() if extra else "" for extra in posts.extras)
@@ -59,9 +72,23 @@ class CsvWriter:
 
     def _rows(self, given: Mapping[str, Iterable[str]], posts: Posts, results: Results) -> Iterator[bytes]:
         columns = [_shielded(given.get(key, repeat("")), posts.texts) for key in self._keys]
-        normalized = map(as_text, _normalized(posts, results))
+        if "normalized" not in self._options.omit:
+            columns.append(map(as_text, _normalized(posts, results)))
         statuses = [result.status if result else "unchanged" for result in results]
-        return map(self._write_row, zip(*columns, normalized, statuses, strict=True))
+        return map(self._write_row, zip(*columns, statuses, strict=True))
+
+
+def _fields_of(keys: Sequence[str], options: ReadOptions) -> dict[str, str]:
+    """The field of an output record that each column would be in."""
+    layout = Layout(keys)
+    own = {
+        layout.lang: "lang",
+        layout.time: "created_at",
+        layout.author: "author_id",
+        layout.platform: "platform",
+    }
+    own[first_named(keys, [options.id_field]) if options.id_field else layout.id] = "id"
+    return {key: "text" if is_text_name(key, options.text_field) else own.get(key, "extra") for key in keys}
 
 
 def _shielded(cells: Iterable[str], texts: Sequence[str]) -> Iterator[str]:

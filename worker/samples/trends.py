@@ -20,7 +20,7 @@ uses = app.Table("uses", default=int).tumbling(HOUR, expires=24 * HOUR).relative
 async def split(records: Any) -> None:
     """Keyed by the word, all its uses reach one worker."""
     async for event in records.events():
-        for edit in event.value["edits"] if event.value else ():
+        for edit in event.value.get("edits", ()) if event.value else ():
             word = edit["replacement"].lower()
             await words.send(key=word, value=word, timestamp=event.message.timestamp)
 

@@ -11,12 +11,13 @@ import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
 import structlog
 
-from worker.pipeline import Outcome
+from worker.pipeline import Outcome, config_of
 from worker.stream.batches import Batch
 from worker.stream.counters import Mark
 from worker.stream.errors import Unavailable
@@ -45,8 +46,9 @@ class BatchLoop:
         self._put, self._rows, self._deadline = put, WorkingRows(), Deadline()
         self._processor = Processor(ground.normalizer, ground.read_options, ground.layout, ground.registry)
         self._metrics = Metrics(ground.normalizer.model_id, ground.pulses)
+        config = partial(config_of, ground.normalizer, ground.read_options)
         self._member = Member(
-            ground.cluster, ground.names, ground.layout, ground.delivery, self._rows, self._metrics
+            ground.cluster, ground.names, ground.layout, ground.delivery, self._rows, self._metrics, config
         )
         self._pulses, self._is_stopping = ground.pulses, False
 

@@ -189,15 +189,15 @@ class Cluster:
 
     def commits(self, group: str, topic: str, partitions: Iterable[int]) -> dict[int, TopicPartition]:
         """The group's committed offsets, for the partitions that have one."""
-        with self.asking(f"show the offsets of the group {group}"), self._onlooker(group) as consumer:
+        with self.asking(f"show the offsets of the group {group}"), self.onlooker(group) as consumer:
             return committed_offsets(consumer, topic, partitions)
 
     def commit(self, group: str, offsets: list[TopicPartition]) -> None:
         """For a group that has no members."""
-        with self.asking(f"commit offsets for the group {group}"), self._onlooker(group) as consumer:
+        with self.asking(f"commit offsets for the group {group}"), self.onlooker(group) as consumer:
             consumer.commit(offsets=offsets, asynchronous=False)
 
-    def _onlooker(self, group: str) -> closing[Consumer]:
+    def onlooker(self, group: str) -> closing[Consumer]:
         # The admin client has these calls too, but can hang or abort the process when a broker restarts.
         own = {"group.id": group, "enable.auto.commit": False, "isolation.level": "read_uncommitted"}
         return closing(self.client(Consumer, own))

@@ -19,7 +19,7 @@ REFUSALS = (
 
 def save_in_order(publisher: Publisher, rows: dict[int, Row]) -> None:
     """At least once. A crash between two steps repeats outputs, which the row keeps from being recounted."""
-    # 1. The outputs and dead letters are acknowledged.
+    # 1. The outputs, deletes and dead letters are acknowledged.
     publisher.flush()
     # 2. The rows that count them are acknowledged.
     publisher.send_rows(rows)
@@ -38,7 +38,7 @@ def commit_offsets(consumer: Consumer, offsets: list[TopicPartition], wait: bool
 def commit_transaction(
     publisher: Publisher, consumer: Consumer, rows: dict[int, Row], offsets: list[TopicPartition]
 ) -> None:
-    """Exactly once. The outputs and dead letters are already in the open transaction."""
+    """Exactly once. The outputs, deletes and dead letters are already in the open transaction."""
     # 1. The offsets join it. This fences a worker that has lost its partitions, and from here on
     #    their next owner waits for the transaction to end before it reads the rows.
     publisher.send_offsets(offsets, consumer.consumer_group_metadata())

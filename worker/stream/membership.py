@@ -1,7 +1,7 @@
 """One member of the consumer group: the partitions that it holds, fetching them, and committing."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,6 +13,7 @@ from worker.stream.cluster import TIMEOUT, Cluster, Unreachable, committed_offse
 from worker.stream.errors import StreamError, error_of
 from worker.stream.intake import Intake
 from worker.stream.metrics import Metrics
+from worker.stream.peers import Comparison, Signatures
 from worker.stream.phases import Phase
 from worker.stream.progress import Position, Progress, WorkingRows
 from worker.stream.publishing import Publisher, Undelivered
@@ -46,9 +47,11 @@ class Member:
         delivery: Delivery,
         table: WorkingRows,
         metrics: Metrics,
+        config: Callable[[], str],
     ) -> None:
         self._cluster, self._names, self._layout, self._delivery = cluster, names, layout, delivery
-        self._table, self._metrics = table, metrics
+        self._table, self._metrics, self._config = table, metrics, config
+        self._signatures, self._comparison = Signatures(cluster, names, layout.input_partitions), Comparison()
         self._watch = Watch(cluster, names, layout)
         self.publisher = Publisher(cluster, names, layout, delivery, self._watch.check)
         settings = _group_settings(names, delivery) | {"on_commit": self._on_commit}
@@ -65,6 +68,7 @@ class Member:
 
     def join(self) -> None:
         self._watch.start()
+        self._signatures.start()
         self._consumer.subscribe([self._names.input_topic], self._on_assign, self._on_revoke, self._on_lost)
 
     def fetch(self) -> Batch | None:
@@ -107,6 +111,7 @@ class Member:
         self.publisher.discard()
         self._consumer.close()
         self._watch.stop()
+        self._signatures.stop()
 
     def _enter(self, phase: Phase) -> None:
         self._phase, self._reported_at = self._phase.then(phase), 0.0
@@ -116,6 +121,10 @@ class Member:
 
     def _do_what_is_due(self) -> None:
         self._watch.check()
+        if self._signatures.news:
+            signatures, held = self._signatures.news.pop(), self._progress.done
+            self._progress.uncommitted |= self._comparison.note(signatures, self._config(), held)
+            self._metrics.note_other_configs(self._comparison.others)
         if self._commit_is_due():
             # Behind a backlog, new outputs would keep the commit waiting, and nobody needs them sooner.
             self._commit(wait=self._intake.is_behind or self.publisher.failed or self._holds_too_much)
@@ -176,7 +185,7 @@ class Member:
     def _commit(self, wait: bool = True) -> bool:
         """Return whether all that was acknowledged is now committed."""
         with self._going_back_if_undelivered():
-            self._progress.commit(wait)
+            self._progress.commit(wait, self._config())
             return not self._progress.uncommitted
         return False
 

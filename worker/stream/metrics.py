@@ -29,7 +29,8 @@ class Metrics:
         self._records = Counter("tweetnorm_records", "Input records read.")
         self._posts = Counter("tweetnorm_posts", "Posts published.", ["status"])
         self._edits = Counter("tweetnorm_edits", "Edits made.", ["rule"])
-        self._skipped = Counter("tweetnorm_skipped", "Records that hold no post, such as delete notices.")
+        self._skipped = Counter("tweetnorm_skipped", "Records that hold no post, such as likes.")
+        self._deletes = Counter("tweetnorm_deletes", "Notices that a post was deleted.")
         self._tombstones = Counter("tweetnorm_tombstones", "Tombstones passed on.")
         self._dead = Counter("tweetnorm_dead_letters", "Records sent to the dead-letter topic.", ["reason"])
         self._deleted = Counter("tweetnorm_deleted_unread", "Input offsets deleted before they were read.")
@@ -63,6 +64,9 @@ class Metrics:
         if oldest > 0:
             self._latency.observe(max(0.0, time.time() - oldest / 1000))
 
+    def note_other_configs(self, configs: list[str]) -> None:
+        self._pulses.other_configs = configs
+
     def note_deleted(self, offsets: int) -> None:
         self._deleted.inc(offsets)
 
@@ -71,6 +75,7 @@ class Metrics:
         counts, self._unreported = self._unreported, Counts()
         self._records.inc(counts.records)
         self._skipped.inc(counts.skipped)
+        self._deletes.inc(counts.deletes)
         self._tombstones.inc(counts.tombstones)
         for counter, amounts in (
             (self._posts, counts.posts),

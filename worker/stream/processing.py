@@ -31,7 +31,9 @@ class Processor:
     ) -> None:
         self._room = layout.max_output_bytes - FRAMING_BYTES - USUAL_ENVELOPE_BYTES
         self._needs_keys = layout.output_needs_keys
-        self._pipeline = Pipeline(normalizer, read_options, self._room)
+        self._keeps_text = "text" not in read_options.omit
+        writes_deletes = layout.max_delete_bytes is not None
+        self._pipeline = Pipeline(normalizer, read_options, self._room, writes_deletes=writes_deletes)
         self._avro = None
         if registry.schema_registry:
             from worker.stream.avro import AvroReader  # its libraries are an extra
@@ -49,8 +51,9 @@ class Processor:
         for place, letter in outcome.dead.items():
             # A letter cannot tell a tombstone from an empty value, so a tombstone goes back from its source.
             value = batch.values[place]
-            is_cut = value is None or batch.headers[place] is TOO_MANY_HEADERS
-            outcome.dead[place] = replace(letter, raw=value or b"", size=len(value or b""), cut=is_cut)
+            raw = value if self._keeps_text else None  # so does a record whose text may not be kept
+            is_cut = raw is None or batch.headers[place] is TOO_MANY_HEADERS
+            outcome.dead[place] = replace(letter, raw=raw or b"", size=len(value or b""), cut=is_cut)
         done = batch.part(0, outcome.size)
         for place in described[: bisect_left(described, outcome.size)]:
             done.headers[place] = [header for header in done.headers[place] if header[0] != SCHEMA_HEADER]

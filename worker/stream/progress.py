@@ -10,6 +10,7 @@ from worker.stream.batches import Batch
 from worker.stream.committing import accepted, commit_offsets, commit_transaction, save_in_order
 from worker.stream.counters import Row
 from worker.stream.errors import error_of
+from worker.stream.peers import signed
 from worker.stream.publishing import Publisher
 
 UNKNOWN_EPOCH = -1
@@ -80,7 +81,7 @@ class Progress:
                 self.done[share.partition] = Position(share.end, share.leader_epoch)
                 self.uncommitted.add(share.partition)
 
-    def commit(self, wait: bool) -> None:
+    def commit(self, wait: bool, config: str) -> None:
         """Without `wait`, an at-least-once commit is only begun, and `carry_on` completes it."""
         self._end_saving(wait=False)
         self.uncommitted |= self._table.unsaved
@@ -88,9 +89,7 @@ class Progress:
             return
         rows = {partition: self._table[partition] for partition in self._table.unsaved}
         offsets = [
-            self.done[partition].at(
-                self._topic, partition, metadata=self._table[partition].to_bytes().decode()
-            )
+            self.done[partition].at(self._topic, partition, metadata=signed(self._table[partition], config))
             for partition in self.uncommitted
         ]
         self._table.unsaved.clear()

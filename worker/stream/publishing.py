@@ -1,4 +1,4 @@
-"""The worker's producer: outputs, dead letters and counter rows, in transactions or not."""
+"""The worker's producer: outputs, deletes, dead letters and counter rows, in transactions or not."""
 
 import threading
 import time
@@ -114,6 +114,10 @@ class Publisher:
                 partition = partitions[place] % count if key is None or is_alike else BY_KEY
                 produce(topic, value, key, partition, None, None, stamp, headers[place])
             self.uncommitted_bytes += sum(map(len, outcome.outputs)) + outcome.envelope_bytes
+            topic = self._names.deletes_topic or ""
+            for key, value in outcome.deletes:
+                produce(topic, value, key)
+                self.uncommitted_bytes += len(value)
             topic = self._names.dead_topic
             for letter in outcome.dead.values():
                 value = letter.to_bytes(layout.max_dead_bytes - FRAMING_BYTES)
@@ -211,15 +215,15 @@ def _within(seconds: float, call: Callable[..., None], *arguments: Any) -> None:
 
 
 def _producer_settings(names: Names, layout: Layout, delivery: Delivery) -> dict[str, Any]:
-    smaller_limit, larger_limit = sorted([layout.max_output_bytes, layout.max_dead_bytes])
+    limits = list(filter(None, [layout.max_output_bytes, layout.max_dead_bytes, layout.max_delete_bytes]))
     settings = {
         "enable.idempotence": True,
         "partitioner": "murmur2",  # as the Java client does
         "compression.type": delivery.compression,
         "linger.ms": 2,
         "retry.backoff.ms": 10,  # a transaction often has to wait a moment for the one before
-        "message.max.bytes": larger_limit,
-        "batch.size": min(smaller_limit - FRAMING_BYTES, 1 << 20),
+        "message.max.bytes": max(limits),
+        "batch.size": min(min(limits) - FRAMING_BYTES, 1 << 20),
         # The worker commits, and so empties this queue, by its size in bytes.
         "queue.buffering.max.messages": 2**31 - 1,
         "queue.buffering.max.kbytes": 2**31 - 1,

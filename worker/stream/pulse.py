@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from schemas.output import as_shown
 from worker.counts import Counts
 
 INTERVAL = 0.5
@@ -39,6 +40,7 @@ class Pulse:
     # By reason, the dead letters since records last mostly gave outputs.
     dead_run: dict[str, int] = field(default_factory=dict)
     waiting_as: str | None = None  # why its next record cannot be read yet, which no restart would mend
+    other_configs: list[str] = field(default_factory=list)  # of the group's workers that differ from it
 
 
 class Board:
@@ -74,6 +76,7 @@ class Pulses:
         self._beats: deque[tuple[float, Counts]] = deque()  # each with what was done before it
         self._dead_run: Counter[str] = Counter()
         self.waiting_as: str | None = None
+        self.other_configs: list[str] = []
 
     def note_outputs(self, outputs: list[bytes]) -> None:
         if self._outputs.maxlen:
@@ -92,9 +95,7 @@ class Pulses:
             self._dead_run += done.dead
         elif done.records:
             self._dead_run.clear()
-        records = map(orjson.loads, reversed(self._outputs))
-        recent = [{name: record[name] for name in ("text", "status", "edits")} for record in records]
+        recent = [as_shown(orjson.loads(output)) for output in reversed(self._outputs)]
         waiting_as = self.waiting_as if any(place.lag for place in places) else None
-        self._board.post(
-            Pulse(os.getpid(), now, joined, places, rate, recent, ratio, dict(self._dead_run), waiting_as)
-        )
+        troubles = ratio, dict(self._dead_run), waiting_as, self.other_configs
+        self._board.post(Pulse(os.getpid(), now, joined, places, rate, recent, *troubles))

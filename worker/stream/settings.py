@@ -159,11 +159,12 @@ class Names:
     input_topic: str
     output_topic: str
     dead_topic: str
+    deletes_topic: str | None = None
 
     def __post_init__(self) -> None:
         if len(set(self.topics)) < len(self.topics):
             raise StreamError(
-                f"The input, output, dead and counter topics must differ: {', '.join(self.topics)}."
+                f"The input, output, dead, deletes and counter topics must differ: {', '.join(self.topics)}."
             )
 
     @property
@@ -173,7 +174,8 @@ class Names:
 
     @property
     def topics(self) -> tuple[str, ...]:
-        return self.input_topic, self.output_topic, self.dead_topic, self.changelog
+        named = self.input_topic, self.output_topic, self.dead_topic, self.changelog, self.deletes_topic
+        return tuple(filter(None, named))
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ class Layout:
     dead_partitions: int
     max_output_bytes: int
     max_dead_bytes: int
+    max_delete_bytes: int | None  # None without a topic for deletes
     output_needs_keys: bool
     max_past_ms: int  # how far from the broker's clock the output topic lets a timestamp be
     max_future_ms: int
@@ -45,7 +46,8 @@ def ensure_input(cluster: Cluster, names: Names, creation: Creation) -> int:
 
 def prepare(cluster: Cluster, names: Names, creation: Creation, max_message_bytes: int) -> Layout:
     """Make the worker's missing topics, and check them all."""
-    wanted = dict(zip(names.topics, [{}, {}, DEAD_SETTINGS, CHANGELOG_SETTINGS], strict=True))
+    special = {names.dead_topic: DEAD_SETTINGS, names.changelog: CHANGELOG_SETTINGS}
+    wanted = {topic: special.get(topic, {}) for topic in names.topics}
     partitions = cluster.partition_count(names.input_topic) or creation.partitions
     _ensure(cluster, creation.create_topics, partitions, wanted)
     partitions = cluster.partition_count(names.input_topic)
@@ -54,6 +56,9 @@ def prepare(cluster: Cluster, names: Names, creation: Creation, max_message_byte
     dead = cluster.topic_settings(names.dead_topic)
     _check_policy(cluster, names.dead_topic, dead, "delete")
     _check_policy(cluster, names.changelog, cluster.topic_settings(names.changelog), "compact")
+    max_delete_bytes = None
+    if topic := names.deletes_topic:
+        max_delete_bytes = _message_limit(topic, cluster.topic_settings(topic), max_message_bytes)
     return Layout(
         input_id=cluster.topic_id(names.input_topic),
         input_partitions=partitions,
@@ -61,6 +66,7 @@ def prepare(cluster: Cluster, names: Names, creation: Creation, max_message_byte
         dead_partitions=cluster.partition_count(names.dead_topic),
         max_output_bytes=_message_limit(names.output_topic, output, max_message_bytes),
         max_dead_bytes=_message_limit(names.dead_topic, dead, max_message_bytes),
+        max_delete_bytes=max_delete_bytes,
         output_needs_keys="compact" in output.get("cleanup.policy", ""),
         max_past_ms=int(output.get("message.timestamp.before.max.ms", 2**63 - 1)),
         max_future_ms=int(output.get("message.timestamp.after.max.ms", 3_600_000)),

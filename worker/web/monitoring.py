@@ -31,6 +31,7 @@ class VerdictMetrics(Collector):
         gauges = [
             ("partitions", "Input partitions held.", len(lags)),
             ("dead_ratio", "Share of recent records that were dead letters.", verdict.dead_ratio),
+            ("mixed_configs", "1 while the group's workers differ.", bool(self._observer.other_configs())),
             ("ready", "1 when /readyz passes.", not verdict.unready),
             ("stalled_seconds", "Time with lag and no progress.", verdict.stalled_seconds),
         ]

@@ -41,6 +41,9 @@ class Observer:
         with self._judging:
             return self._judge.judge(self.board.read(), self._input_ends, time.monotonic())
 
+    def other_configs(self) -> list[str]:
+        return sorted({config for pulse in self.board.read() for config in pulse.other_configs})
+
     @contextmanager
     def watching(self, cluster: Cluster) -> Iterator[None]:
         self._cluster, stopping = cluster, threading.Event()

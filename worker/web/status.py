@@ -74,6 +74,7 @@ class StatusPage:
                 "healthy": not verdict.unhealthy,
                 "kafka_answers": verdict.kafka_answers,
                 "warning": verdict.dead_reason and dead_letter_warning(verdict.dead_reason),
+                "other_configs": observer.other_configs(),
                 "processes": len(verdict.places),
                 "posts_per_second": verdict.posts_per_second,
                 "history": list(observer.history),

@@ -1,5 +1,6 @@
 """Apache Kafka itself, from Maven Central, in KRaft mode on loopback."""
 
+import fcntl
 import hashlib
 import os
 import shutil
@@ -29,13 +30,15 @@ def missing_tools():
 def jars():
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tweetnorm"
     folder = cache / f"kafka-{hashlib.sha256(POM.read_bytes()).hexdigest()[:12]}"
-    if not folder.exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cache) as scratch:
-            pom = shutil.copy(POM, scratch)  # Maven writes beside it
-            fetch = ["dependency:copy-dependencies", f"-DoutputDirectory={scratch}/jars"]
-            subprocess.run(["mvn", "--quiet", "--batch-mode", "--file", pom, *fetch], check=True)
-            Path(scratch, "jars").rename(folder)
+    cache.mkdir(parents=True, exist_ok=True)
+    with (cache / "kafka.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # the tests run in two processes
+        if not folder.exists():
+            with tempfile.TemporaryDirectory(dir=cache) as scratch:
+                pom = shutil.copy(POM, scratch)  # Maven writes beside it
+                fetch = ["dependency:copy-dependencies", f"-DoutputDirectory={scratch}/jars"]
+                subprocess.run(["mvn", "--quiet", "--batch-mode", "--file", pom, *fetch], check=True)
+                Path(scratch, "jars").rename(folder)
     return folder
 
 

@@ -45,6 +45,10 @@ function showState(text, kind) {
   Object.assign(byId("state"), { textContent: text, className: kind });
 }
 
+const MIXED_CONFIGS =
+  "Another worker of this group has a different model or options, so equal posts can get different outputs. " +
+  "Give all of them the same settings and lists.";
+
 // `silence` says who is not answering, if anyone.
 function showAge(silence, warning) {
   if (!silence) lastCurrent = new Date();
@@ -59,9 +63,10 @@ function showStatus(status) {
   longestTry = status.longest_try;
   document.title = `tweetnorm: ${status.group}`;
   fill("identity", `${status.input} → ${status.output} · group ${status.group} · model ${status.model}`);
-  const trouble = status.problem ?? (status.warning && "records are going to dead letters");
+  const mixed = status.other_configs.length ? MIXED_CONFIGS : null;
+  const trouble = status.problem ?? (status.warning && "records are going to dead letters") ?? (mixed && "workers differ");
   showState(trouble ?? "healthy", !status.healthy ? "bad" : trouble ? "" : "good");
-  showAge(status.kafka_answers ? null : "Kafka does not answer", status.warning);
+  showAge(status.kafka_answers ? null : "Kafka does not answer", status.warning ?? mixed);
   const rate = status.posts_per_second;
   fill("rate", rate > 0 && rate < 10 ? rate.toFixed(1) : number(rate));
   fill("lag", number(sum(status.partitions.map((held) => held.lag))));
@@ -108,7 +113,7 @@ function showCounters(counters) {
   fill("posts", number(sum(Object.values(counters.posts))));
   fill("statuses", listed(counters.posts).join(", "));
   fill("dead", number(sum(Object.values(counters.dead))));
-  fill("reasons", [...listed(counters.dead), `${number(counters.skipped)} records skipped`].join(", "));
+  fill("reasons", [...listed(counters.dead), `${number(counters.deletes)} delete notices`, `${number(counters.skipped)} records skipped`].join(", "));
 
   const count = (rule) => counters.rules[rule] ?? 0;
   const rules = [...new Set([...knownRules, ...Object.keys(counters.rules)])].sort((a, b) => count(b) - count(a));
