@@ -5,8 +5,9 @@ from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
-# All of one width, so that they sort as text and a reader can tell the format from the first.
-AS_WRITTEN = re.compile(r"\d{4}-\d\d-\d\dT(?!24)\d\d:\d\d:\d\d\.\d{3}Z").fullmatch
+IN_UTC = re.compile(r"\d{4}-\d\d-\d\dT(?!24)\d\d:\d\d:\d\d(?:\.(\d+))?(?:Z|\+00:00)", re.ASCII).fullmatch
+# Ours are all of one width, so that they sort as text and a reader can tell the format from the first.
+WIDTH = len("2024-10-26T10:00:00.000Z")
 NUMBER = re.compile(r"\d+(?:\.\d+)?").fullmatch
 LONGEST = 64
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -18,9 +19,9 @@ UNITS_IN_A_SECOND = (1, 10**3, 10**6, 10**9)
 def as_time(value: Any) -> str | None:
     """RFC 3339 in UTC, to the millisecond. None for what is no time, or names no zone."""
     try:
-        if type(value) is str and AS_WRITTEN(value):
+        if type(value) is str and (usual := IN_UTC(value)):
             datetime.fromisoformat(value)  # there is no 30 February
-            return value
+            return value if len(value) == WIDTH else f"{value[:19]}.{usual[1] or '':0<3.3}Z"
         moment = _moment(value) if value else None
         if moment is None or moment.tzinfo is None:
             return None

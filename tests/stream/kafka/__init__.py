@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import os
+import random
 import shutil
 import socket
 import subprocess
@@ -10,7 +11,7 @@ import tempfile
 import time
 import uuid
 from base64 import urlsafe_b64encode
-from contextlib import ExitStack
+from contextlib import suppress
 from pathlib import Path
 
 from confluent_kafka import KafkaException
@@ -48,9 +49,13 @@ def java(main, *arguments, flags=QUICK_START):
 
 
 def free_ports(count):
-    with ExitStack() as stack:
-        servers = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [server.getsockname()[1] for server in servers]
+    """From below the range that the system hands out, or any client could take one before the broker does."""
+    ports = set()
+    while len(ports) < count:
+        port = random.SystemRandom().randrange(10_000, 32_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            ports.add(port)
+    return list(ports)
 
 
 class Kafka:
