@@ -5,8 +5,8 @@ import signal
 import sqlite3
 import subprocess
 import sys
-from collections import Counter
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -31,7 +31,8 @@ def names_after(code):
 def repeated(embedded):
     """A stream whose 22 posts, two of them from one record, were each published twice; and a tombstone."""
     embedded.send_posts(range(20))
-    embedded.send([json.dumps([{"id": "20", "text": "ok"}, {"id": "21", "text": "ok"}]), None])
+    timed = [("20", "Thx, thx", "2026-01-01T12:59:59+02:00"), ("21", "pls", "Thu Jan 01 11:00:00 +0000 2026")]
+    embedded.send([json.dumps([{"id": n, "text": text, "created_at": at} for n, text, at in timed]), None])
     embedded.work()
     embedded.send([message.value() for message in embedded.scan(embedded.output)], topic=embedded.output)
     assert embedded.numbers() == sorted([*range(22)] * 2)
@@ -47,9 +48,11 @@ def test_duckdb_and_the_consumer_count_a_repeated_post_once(repeated):
 
     found = names_after(recipe("Query the output with DuckDB"))
     assert dict(found["edits_per_rule"].fetchall()) == edits_by_rule(distinct.values()) != {}
-    words = Counter(word for record in distinct.values() for word in record["normalized"].split())
-    assert found["top_terms"].fetchall()[0] == ("thanks", 8)
-    assert dict(found["top_terms"].fetchall()) == {word: n for word, n in words.items() if len(word) > 3}
+    assert found["slang_by_hour"].fetchall()[:3] == [
+        (datetime(2026, 1, 1, 10), "thx", 2),
+        (datetime(2026, 1, 1, 11), "pls", 1),
+        (None, "thx", 8),
+    ]
 
     ends = repeated.ends(repeated.output)
     places = [TopicPartition(repeated.output, partition) for partition in ends]
