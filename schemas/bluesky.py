@@ -19,7 +19,7 @@ def read_event(event: Fields) -> list[Post]:
         return []
     uri = f"at://{as_id(event.get('did'))}/{POST}/{as_id(commit.get('rkey'))}"
     if commit.get("operation") == "delete":
-        return [Deletion.of(uri, PLATFORM)]
+        return [Deletion.of(uri if event.get("did") and commit.get("rkey") else None, PLATFORM)]
     return [post(child(commit, "record"), uri, event)]
 
 

@@ -2,50 +2,67 @@
 
 import html
 import json
-from functools import lru_cache
+import re
 from typing import Any
+
+import orjson
 
 from schemas.fields import plain_name
 
-# Sources keep a long, cut, marked-up, earlier or quoted text under names that end so.
-TEXT_ENDINGS = ("text", "content", "tweet")
-# Of a text's start, this much is looked for, as a copy may be cut. A text under the least is in anything.
-PROBE_CHARS, LEAST_PROBE_CHARS = 24, 12
-
-
-@lru_cache(maxsize=1024)
-def _names_a_text(ending: str) -> bool:
-    name = plain_name(ending)
-    return name.endswith(TEXT_ENDINGS) and not name.endswith("context")
-
-
-def is_text_name(name: str, text_field: str | None) -> bool:
-    own = text_field and plain_name(text_field.rpartition(".")[2])
-    return _names_a_text(name[-16:]) or bool(own and plain_name(name.rpartition(".")[2]) == own)
+# Where sources keep a long, marked-up, earlier or quoted text: full_text, rawContent, text/plain.
+TEXT_NAME = re.compile(r"^(?i:text)(?![a-z])|(?:(?<![A-Za-z])(?i:(?:full)?text|content|tweet)|Text|Content)$")
+NO_WORDING = re.compile(r"(?i:true|false|null|[\d.]*+)")
+LINK = re.compile(r"https?://\S++")
+TAG_LISTS = ("hashtags", "symbols")  # X calls a tag's name its text
+# A copy may be cut or added to, so pieces of this length are looked for. One under the least is in anything.
+PIECE_CHARS, LEAST_PIECE_CHARS = 24, 12
 
 
 class Copies:
     def __init__(self, text: str, text_field: str | None) -> None:
-        self._text, self._text_field = text.strip(), text_field
-        start = self._text[:PROBE_CHARS]
-        in_json = [json.dumps(start, ensure_ascii=escaped)[1:-1] for escaped in (True, False)]
-        spellings = {start, html.escape(start), html.escape(start, quote=False), *in_json}
-        frames = ["{}"] if len(start) >= LEAST_PROBE_CHARS else ['"{}"', ">{}<"]
-        self._probes = [frame.format(each) for frame in frames for each in spellings if start]
-
-    def is_one(self, string: str) -> bool:
-        if len(string) < len(self._text[:PROBE_CHARS]) or not self._text:
-            return False
-        return string.strip() == self._text or any(map(string.__contains__, self._probes))
+        self._text = text = text.strip()
+        self._own_name = text_field and plain_name(text_field.rpartition(".")[2])
+        last = max(0, len(text) - PIECE_CHARS)
+        pieces = {text[start : start + PIECE_CHARS] for start in (0, last // 2, last)} - {""}
+        frames = ["{}"] if len(text) >= LEAST_PIECE_CHARS else ['"{}"', ">{}<"]
+        self._probes = {
+            frame.format(each) for frame in frames for piece in pieces for each in _spellings(piece)
+        }
 
     def without(self, value: Any) -> Any:
         """A copy in an object is left out. One in an array becomes null, so the rest keep their places."""
         if type(value) is dict:
             return {
-                name: item if type(item) is str else self.without(item)
+                name: item if type(item) is str or name.endswith(TAG_LISTS) else self.without(item)
                 for name, item in value.items()
-                if type(item) is not str or not (is_text_name(name, self._text_field) or self.is_one(item))
+                if type(item) is not str or not self.is_one(item, name)
             }
         if type(value) is list:
             return list(map(self.without, value))
         return None if type(value) is str and self.is_one(value) else value
+
+    def is_one(self, string: str, name: str = "") -> bool:
+        if name and self._names_a_text(name) and not NO_WORDING.fullmatch(string):
+            return True
+        may_be = 0 < min(len(self._text), PIECE_CHARS) <= len(string) and not LINK.fullmatch(string)
+        if may_be and (string.strip() == self._text or any(map(string.__contains__, self._probes))):
+            return True
+        return string.startswith('{"') and self._is_in_json(string)
+
+    def _names_a_text(self, name: str) -> bool:
+        is_own = self._own_name and plain_name(name.rpartition(".")[2]) == self._own_name
+        return bool(is_own or TEXT_NAME.search(name))
+
+    def _is_in_json(self, string: str) -> bool:
+        try:
+            parsed = orjson.loads(string)
+            return bool(self.without(parsed) != parsed)
+        except orjson.JSONDecodeError:
+            return False
+        except RecursionError:
+            return True
+
+
+def _spellings(piece: str) -> list[str]:
+    in_json = [json.dumps(piece, ensure_ascii=escaped)[1:-1] for escaped in (True, False)]
+    return [piece, html.escape(piece), html.escape(piece, quote=False), *in_json]

@@ -1,6 +1,8 @@
 """Debezium's change events, whose rows are flat records."""
 
-from schemas.fields import as_id, locate
+from typing import Any
+
+from schemas.fields import id_if_any, locate
 from schemas.flat import Layout
 from schemas.post import Deletion, Fields
 
@@ -13,12 +15,16 @@ def is_event(fields: Fields) -> bool:
     return fields.get("op") in ("c", "r", "u", "d", "t", "m") and ("after" in fields or "source" in fields)
 
 
-def is_deleted_row(fields: Fields) -> bool:
-    return fields.get(DELETED_MARK) in ("true", True)
+def is_delete(event: Fields) -> bool:
+    return event["op"] == "d" and ("before" in event or type(event.get("source")) is dict)
+
+
+def is_deleted_row(fields: Any) -> bool:
+    return type(fields) is dict and fields.get(DELETED_MARK) in ("true", True)
 
 
 def deletion(row: Fields, layout: Layout, id_field: str | None) -> Deletion:
-    """Some databases give only the key of the row that was."""
+    """From a row that holds no post, as some databases give only the key of the row that was."""
     path = id_field.rpartition("after.")[2] if id_field else layout.id
     place = locate(row, path) if path else None
-    return Deletion.of(as_id(place[0][place[1]]) if place else None, layout.platform_of(row))
+    return Deletion.of(id_if_any(place[0][place[1]]) if place else None, layout.platform_of(row))

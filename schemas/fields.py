@@ -42,6 +42,14 @@ def as_id(value: Any) -> str | None:
     raise wrong_type("the id", value, "a string or a number")
 
 
+def id_if_any(value: Any) -> str | None:
+    """For where an odd id is no reason to refuse the record."""
+    try:
+        return as_id(value)
+    except Unreadable:
+        return None
+
+
 def as_author(value: Any) -> str | None:
     """From an id, or from an account that has one. Unlike a post's id, an odd one is no fault."""
     if type(value) is dict:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from schemas.errors import Reason, Unreadable
-from schemas.fields import as_author, as_id, as_text, child, take_lang
+from schemas.fields import as_author, as_id, as_text, child, id_if_any, take_lang
 from schemas.post import Deletion, Fields, Post
 from schemas.times import as_time
 
@@ -64,7 +64,7 @@ def is_event(fields: Fields) -> bool:
 
 
 def deletions(event: Fields) -> list[Post]:
-    return [Deletion.of(as_id(event.get("payload")), PLATFORM)] if event["event"] == "delete" else []
+    return [Deletion.of(id_if_any(event.get("payload")), PLATFORM)] if event["event"] == "delete" else []
 
 
 def is_notice(fields: Fields) -> bool:

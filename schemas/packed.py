@@ -27,7 +27,7 @@ def _item(post: Post) -> Fields:
 def read(fields: Fields) -> list[Post]:
     if fields[MARK] != VERSION:
         raise Unreadable(Reason.UNSUPPORTED_FORMAT, "the record was fed by a later release of tweetnorm")
-    post_id, platform = as_id(fields.get("id")), as_text(fields.get("platform", "")) or None
+    post_id, platform = as_id(fields.get("id")), as_text(fields.get("platform") or "") or None
     if fields.get("deleted") is True:
         return [Deletion.of(post_id, platform)]
     text, lang, extra = as_text(fields.get("text")), take_lang(fields, "lang"), child(fields, "extra")

@@ -14,6 +14,7 @@ from schemas.fields import (
     as_id,
     as_text,
     child,
+    id_if_any,
     locate,
     select,
     take,
@@ -23,7 +24,7 @@ from schemas.fields import (
 from schemas.flat import Layout
 from schemas.limits import LEAST_ALLOWANCE, MAX_ENVELOPES, MAX_POST_CHARS, MAX_RECORD_CHARS, MIB, Allowance
 from schemas.output import dump_json
-from schemas.post import Fields, Post, ReadOptions, is_post
+from schemas.post import Deletion, Fields, Post, ReadOptions, is_post
 from schemas.shapes import PLATFORMS, ByKeys, Shape, shape_of
 
 # Keys under which APIs return a post or a page of them.
@@ -58,6 +59,12 @@ class Walk(NamedTuple):
         if self.depth >= MAX_ENVELOPES:
             raise too_deep()
         return Walk(self.id_field, self.exact, self.depth + 1, self.most_posts, self.posts, self.chars)
+
+    def by_our_ids(self, found: list[Post]) -> list[Post]:
+        """A service's notice has the service's id of the post, which is of no use if outputs bear another."""
+        if self.id_field and self.id_field.rpartition(".")[2] not in ("id", "id_str"):
+            return [each if is_post(each) else Deletion.of(None, each.platform) for each in found]
+        return found
 
     def past(self, found: list[Post]) -> Walk:
         """The limits are checked on the way, as every retweet makes a copy of its original's text."""
@@ -107,7 +114,7 @@ class Reader:
 
     def _drop_copies(self, posts: list[Post], most_bytes: int) -> None:
         searched = 0
-        for post in posts:
+        for post in (post for post in posts if post.extra):
             if (searched := searched + len(dump_json(post.extra))) > most_bytes:
                 raise too_many(most_bytes, "bytes of other fields to search for the text")
             post.extra = Copies(post.text, self._text_field).without(post.extra)
@@ -132,11 +139,13 @@ class Reader:
         text_place = locate(fields, self._text_field) if self._text_field else None
         id_place = locate(fields, walk.id_field) if walk.id_field else None
         post_id = as_id(id_place[0][id_place[1]]) if id_place else None
-        if text_place:
+        if text_place and debezium.is_deleted_row(text_place[0]):
+            posts = self._deleted(text_place[0], walk)
+        elif text_place:
             posts = self._posts_at(fields, text_place, id_place)
             posts[0].platform = PLATFORMS.get(shape, posts[0].platform)
         elif shape:
-            posts = shape(fields)
+            posts = walk.by_our_ids(shape(fields))
             if self._text_field and any(map(is_post, posts)):
                 raise self._no_text()
         else:
@@ -162,6 +171,8 @@ class Reader:
             post, beside = posts[0], self._layouts[tuple(holder)]
             if post.lang is None and (key := beside.lang):
                 post.lang = take_lang({key: holder[key]}, key)
+            if post.id is None and beside.id:
+                post.id = id_if_any(holder[beside.id])
             post.platform = beside.platform_of(holder) or post.platform
             post.author_id = beside.author_of(holder) or post.author_id
             post.created_at = beside.time_of(holder) or post.created_at
@@ -170,13 +181,19 @@ class Reader:
     def _deleted(self, row: Any, walk: Walk) -> list[Post]:
         row = decode(row.encode(), walk.exact) if type(row) is str else row
         row = row if type(row) is dict else {}
-        return [debezium.deletion(row, self._layouts[tuple(row)], walk.id_field)]
+        row.pop(debezium.DELETED_MARK, None)
+        by_key = debezium.deletion(row, self._layouts[tuple(row)], walk.id_field)
+        try:  # a whole row gives the very ids that its outputs had
+            posts = self._posts(row, walk.deeper())
+        except Unreadable:
+            return [by_key]
+        return [Deletion.of(post.id, post.platform) for post in posts] or [by_key]
 
     def _unwrap(self, fields: Fields, walk: Walk) -> list[Post]:
         """Read an object that is not itself a post: an envelope, a page or a notice."""
         if mastodon.is_event(fields):
             has_post = fields["event"] in mastodon.POST_EVENTS
-            return self._payload(fields, walk) if has_post else mastodon.deletions(fields)
+            return self._payload(fields, walk) if has_post else walk.by_our_ids(mastodon.deletions(fields))
         if "payload" in fields and ("schema" in fields or type(fields["payload"]) is dict):
             fields.pop("schema", None)  # Kafka Connect's description of the payload's types
             return self._payload(fields, walk)
@@ -185,13 +202,10 @@ class Reader:
         if child(fields, "thread").keys() & {"post", "notFound", "blocked"}:
             return self._contents(bluesky.thread_items(fields.pop("thread")), fields, walk)
         if debezium.is_event(fields):
-            is_delete = fields["op"] == "d"
-            return (
-                self._deleted(fields.get("before"), walk)
-                if is_delete
-                else self._payload(fields, walk, "after")
-            )
-        if deletions := x.deletions(fields):
+            if debezium.is_delete(fields):
+                return self._deleted(fields.get("before"), walk)
+            return self._payload(fields, walk, "after")
+        if deletions := walk.by_our_ids(x.deletions(fields)):
             walk = walk.past(deletions)
         for key in WRAPPERS:
             if type(fields.get(key)) in (dict, list):

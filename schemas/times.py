@@ -5,6 +5,8 @@ from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
+from schemas.fields import child
+
 IN_UTC = re.compile(r"\d{4}-\d\d-\d\dT(?!24)\d\d:\d\d:\d\d(?:\.(\d+))?(?:Z|\+00:00)", re.ASCII).fullmatch
 # Ours are all of one width, so that they sort as text and a reader can tell the format from the first.
 WIDTH = len("2024-10-26T10:00:00.000Z")
@@ -32,7 +34,7 @@ def as_time(value: Any) -> str | None:
 
 def _moment(value: Any) -> datetime | None:
     if type(value) is dict:  # MongoDB's export
-        value = value.get("$date")
+        value = child(value, "$date").get("$numberLong") or value.get("$date")
     if isinstance(value, int | float):
         return _since_1970(value)
     if type(value) is not str or len(value := value.strip()) > LONGEST:
@@ -57,6 +59,6 @@ def _with_month_name(text: str) -> datetime | None:
     from email.utils import parsedate_to_datetime  # short jobs do not pay for the import
 
     try:
-        return parsedate_to_datetime(text)
+        return parsedate_to_datetime(text.replace(" -0000", " +0000"))  # both are UTC
     except IndexError:
         return None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from schemas.fields import as_author, as_id, as_text, child, children, take_lang
+from schemas.fields import as_author, as_id, as_text, child, children, id_if_any, take_lang
 from schemas.post import Deletion, Fields, Post
 from schemas.times import as_time
 
@@ -34,6 +34,8 @@ NOTICES = frozenset(
     }
 )
 
+REASONS_TO_DELETE = ("deleted", "bounced", "deactivated", "protected", "suspended")
+
 RETWEET_PREFIX = re.compile(r"RT @\w{1,50}: ")
 
 Includes = dict[tuple[str, str], Fields]  # by kind and key: ("users", "12")
@@ -44,7 +46,7 @@ def is_notice(fields: Fields) -> bool:
     return (
         (len(named) == 1 and named <= NOTICES and type(fields[min(named)]) in (dict, list))
         or ("for_user_id" in fields and any(key.endswith("_events") for key in named))  # Account Activity
-        or is_compliance(fields)
+        or fields.keys() >= {"id", "action", "reason"}  # batch compliance
         or fields.keys() >= {"event", "source", "target"}  # a like or a follow
         or fields.keys() >= {"title", "connection_issue"}
         or child(fields, "meta").get("result_count") == 0
@@ -56,13 +58,9 @@ def deletions(fields: Fields) -> list[Post]:
     """Of the streams, Account Activity and batch compliance. The same notices also tell of likes."""
     notices = [child(fields, "delete"), *children(fields, "tweet_delete_events")]
     gone = [post for notice in notices for key in ("status", "tweet", "post") if (post := child(notice, key))]
-    if fields.get("action") == "delete" and fields.get("reason") != "scrub_geo" and is_compliance(fields):
+    if fields.get("action") == "delete" and fields.get("reason") in REASONS_TO_DELETE and "id" in fields:
         gone.append(fields)
-    return [Deletion.of(as_id(post.get("id_str") or post.get("id")), PLATFORM) for post in gone]
-
-
-def is_compliance(fields: Fields) -> bool:
-    return fields.keys() >= {"id", "action", "reason"}
+    return [Deletion.of(id_if_any(post.get("id_str") or post.get("id")), PLATFORM) for post in gone]
 
 
 def unescape(text: str) -> str:

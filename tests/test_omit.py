@@ -62,11 +62,15 @@ def test_without_the_text_edits_lose_their_originals(normalizer):
         {"html": f"<p>{SECRET.replace('&', '&amp;')}</p>"},
         {"history": [{"note": f"was: {SECRET}"}, SECRET]},
         {"quoted_status": {"full_text": "thx ppl, another secret"}},
+        {"pleroma": {"content": {"text/plain": "another secret"}}},
+        {"original": SECRET[8:]},
+        {"before": '{"id": 1, "text": "an old secret"}'},
         {"renderedContent": "a secret, marked up"},
     ],
 )
 def test_no_copy_of_the_text_stays_and_other_fields_do(normalizer, copy):
-    others = {"likes": 3, "user": {"name": "cafe"}, "context": "home"}
+    others = {"likes": 3, "user": {"name": "cafe"}, "context": "home", "retweet": "no", "is_tweet": "True"}
+    others["entities"] = {"hashtags": [{"text": "tea"}]}
     (record,) = outputs(normalizer, [json.dumps({"text": SECRET} | others | copy).encode()], "text")
     assert "secret" not in json.dumps(record["extra"])
     assert others.items() <= record["extra"].items()
@@ -115,6 +119,13 @@ def test_a_table_loses_those_columns_and_cells(tmp_path):
     heading, row = csv.reader(done.stdout.splitlines())
     assert (heading, row[:3]) == (["id", "copy", "likes", "normalized", "status"], ["1", "", "3"])
     assert row[3].startswith("thanks people")
+
+
+def test_a_table_keeps_what_only_looks_like_the_text(tmp_path):
+    done = normalize(
+        tmp_path, "posts.csv", "id,text,reply_to_tweet\n3,3,17\n", "--omit", "text", "--to", "csv"
+    )
+    assert done.stdout.splitlines() == ["id,reply_to_tweet,normalized,status", "3,17,3,unchanged"]
 
 
 def test_the_command_names_what_cannot_be_left_out(tmp_path):

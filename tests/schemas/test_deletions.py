@@ -33,6 +33,9 @@ def deleted(record, **options):
         ),
         ({"id": 5, "text": "u", "__deleted": "true"}, [(None, "5")]),
         (removed(None), [(None, None)]),
+        (removed({"id": {"of": "two parts"}}), [(None, None)]),
+        ({"delete": {"status": {"id": True}}}, [("x", None)]),
+        (lines("bluesky")[4].replace(b"rkey", b"key"), [("bluesky", None)]),
     ],
 )
 @pytest.mark.parametrize("options", [{}, {"text_field": "body"}])
@@ -51,6 +54,8 @@ def test_the_id_of_a_deleted_row_is_where_the_flag_says(field):
     [
         {"delete": {"favorite": {"tweet_id": 7, "user_id": 1}}},
         {"id": "7", "action": "delete", "reason": "scrub_geo"},
+        {"id": "7", "action": "delete", "reason": "an audit"},
+        {"op": "d", "source": "web", "id": 3},
         {"user_delete": {"id": 7}},
         lines("bluesky")[4].replace(b"feed.post", b"feed.like"),
         {"event": "announcement.delete", "payload": "7"},
@@ -61,6 +66,30 @@ def test_the_id_of_a_deleted_row_is_where_the_flag_says(field):
 )
 def test_nothing_else_deletes_a_post(record):
     assert deleted(record) == []
+
+
+@pytest.mark.parametrize(
+    ("row", "options"),
+    [
+        ({"id": 5, "tweet": {"id": "99", "text": "u"}}, {}),
+        ({"id": 5, "id_str": "99", "text": "u"}, {}),
+        ({"id": 5, "body": "u"}, {"text_field": "after.body"}),
+        ({"id": 5, "key": "k", "body": "u"}, {"text_field": "body", "id_field": "key"}),
+    ],
+)
+def test_a_deleted_row_has_the_id_that_its_post_had(row, options):
+    (post,) = read_with_deletions(change("c", row), **options)
+    assert deleted(removed(row), **options) == [(post.platform, post.id)] != [(None, None)]
+
+
+def test_a_flattened_row_is_no_post_even_by_a_path_from_the_top():
+    record = {"schema": {}, "payload": {"key": "k", "body": "u", "__deleted": "true"}}
+    assert deleted(record, text_field="payload.body", id_field="payload.key") == [(None, "k")]
+
+
+@pytest.mark.parametrize("notice", [lines("x-v1")[2], lines("bluesky")[4], lines("mastodon")[3]])
+def test_a_services_id_is_not_given_where_outputs_bear_another(notice):
+    assert [post_id for _, post_id in deleted(notice, id_field="url")] == [None]
 
 
 def test_a_record_may_hold_both_posts_and_notices():

@@ -73,3 +73,8 @@ def test_workers_warn_while_they_differ_even_with_no_traffic(real, tmp_path):
     real.send_posts(range(8))
     real.catch_up(workers[0])
     assert {record["config"] for record in real.outputs()} == {configs[0]}
+
+
+def test_so_do_workers_of_which_one_would_drop_deletes(real):
+    without, _ = real.worker(), real.worker("--deletes-topic", f"{real.group}.deletes")
+    assert without.wait_for("the group's workers differ")["others"][0].endswith(".deletes")

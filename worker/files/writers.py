@@ -7,8 +7,8 @@ from itertools import repeat
 from types import SimpleNamespace
 
 from schemas import Posts, ReadOptions
-from schemas.copies import Copies, is_text_name
-from schemas.fields import first_named
+from schemas.copies import Copies
+from schemas.fields import first_named, keys_named
 from schemas.flat import Layout
 from schemas.output import Maker, dump_json
 from schemas.records import Rows
@@ -38,9 +38,10 @@ class CsvWriter:
     def __init__(self, headers: Sequence[Header | None], options: ReadOptions) -> None:
         self._options = options
         headings: dict[str, str] = {}
+        self._fields: dict[str, str] = {}
         for header in headers:
             keys, cells = (header.keys, header.cells) if header else (POST_COLUMNS, POST_COLUMNS)
-            fields = _fields_of(keys, options)
+            self._fields |= (fields := _fields_of(keys, options if header else ReadOptions()))
             headings |= {
                 key: cell for key, cell in zip(keys, cells, strict=True) if fields[key] not in options.omit
             }
@@ -55,12 +56,14 @@ class CsvWriter:
         assert isinstance(table, Rows)
         rows = [table.cells[origin] for origin in posts.origins]
         if "text" in self._options.omit:
-            found = (Copies(text, self._options.text_field) for text in posts.texts)
-            rows = [
-                [cell or "" for cell in copies.without(row)] for copies, row in zip(found, rows, strict=True)
-            ]
+            rows = [self._without_copies(*each, table.keys) for each in zip(posts.texts, rows, strict=True)]
         columns = zip(*rows, strict=True)
         return self._rows(dict(zip(table.keys, columns, strict=True)), posts, results)
+
+    def _without_copies(self, text: str, row: list[str], keys: Sequence[str]) -> list[str]:
+        is_copy = Copies(text, self._options.text_field).is_one
+        cells = zip(keys, row, strict=True)
+        return ["" if self._fields[key] == "extra" and is_copy(cell, key) else cell for key, cell in cells]
 
     def post_rows(self, posts: Posts, results: Results, maker: Maker, batch: Batch) -> Iterator[bytes]:
         ids, langs = ([cell or "" for cell in column] for column in (posts.ids, posts.langs))
@@ -88,7 +91,8 @@ def _fields_of(keys: Sequence[str], options: ReadOptions) -> dict[str, str]:
         layout.platform: "platform",
     }
     own[first_named(keys, [options.id_field]) if options.id_field else layout.id] = "id"
-    return {key: "text" if is_text_name(key, options.text_field) else own.get(key, "extra") for key in keys}
+    named = keys_named(keys, filter(None, [options.text_field])).values()
+    return {key: "text" if key in (*layout.texts, *named) else own.get(key, "extra") for key in keys}
 
 
 def _shielded(cells: Iterable[str], texts: Sequence[str]) -> Iterator[str]:

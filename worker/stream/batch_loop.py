@@ -11,7 +11,6 @@ import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
@@ -46,7 +45,12 @@ class BatchLoop:
         self._put, self._rows, self._deadline = put, WorkingRows(), Deadline()
         self._processor = Processor(ground.normalizer, ground.read_options, ground.layout, ground.registry)
         self._metrics = Metrics(ground.normalizer.model_id, ground.pulses)
-        config = partial(config_of, ground.normalizer, ground.read_options)
+
+        def config() -> str:
+            """A worker without the topic for deletes would drop its share of them."""
+            parts = config_of(ground.normalizer, ground.read_options), ground.names.deletes_topic
+            return " ".join(filter(None, parts))
+
         self._member = Member(
             ground.cluster, ground.names, ground.layout, ground.delivery, self._rows, self._metrics, config
         )
