@@ -7,7 +7,7 @@ from typing import Any
 from benchmarks.bench import Bench, peers_python
 from benchmarks.report import Row
 from normalizer import Edit, Normalizer, Result
-from normalizer.core import token_starts
+from normalizer.pretokenized import token_starts
 from normalizer.results import apply_edits
 from normalizer.training.corpus import read_corpus
 from normalizer.training.scoring import Scores

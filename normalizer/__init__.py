@@ -5,6 +5,8 @@ from normalizer.errors import BundleError, CorpusError, NormalizerError, OptionE
 from normalizer.results import RULES, Candidate, Edit, Explanation, Result
 from normalizer.wordlists import read_replacements, read_words
 
+__version__ = "0.1.0"
+
 __all__ = [
     "DEFAULT_MODEL",
     "RULES",

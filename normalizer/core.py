@@ -1,19 +1,19 @@
 """Text in, edits out."""
 
+import warnings
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
-from itertools import accumulate, compress, count, islice
+from itertools import accumulate, compress, count
 from numbers import Real
-from pathlib import Path
+from typing import Any, overload
 
-from normalizer.bundle import Bundle, load_bundle
+from normalizer.columns import as_strings
 from normalizer.errors import OptionError
-from normalizer.languages import Language, load_language
 from normalizer.languages.tags import is_other_language
-from normalizer.model import Model
-from normalizer.options import Options, Rules
+from normalizer.loading import Loaded, Source, load, load_shared
+from normalizer.options import KEPT, Lists, Options, Rules
+from normalizer.pretokenized import edit_as_written
 from normalizer.results import Candidate, Edit, Explanation, Result, apply_edits
 from normalizer.text.casing import follow_case, plain, uses_capitals
 from normalizer.text.tokens import Tokens, is_plain
@@ -31,21 +31,24 @@ class Normalizer:
     """Turns noisy English posts into standard English.
 
     `model` is "en", "paper" or the folder of a trained bundle. `enable` and `disable` name rules to turn
-    on and off, `keep` words never to change, and `replacements` words always to change. Edits below
+    on and off, `keep` words and phrases never to change, `keep_exact` those to keep only in that case, and
+    `replacements` those always to change. Edits below
     `min_confidence` are left out. `as_annotated` spells out interjections and lifts the slur guard and the
     corrections, and is for scoring alone. Without `preload`, what only rare words need is loaded when the
     first one comes.
 
-    A post's result depends on nothing but the post and these options. Threads may share an instance.
+    A post's result depends on nothing but the post and these options. Threads may share an instance, and
+    it pickles as its options.
     """
 
     def __init__(
         self,
-        model: str | Path | Bundle = DEFAULT_MODEL,
+        model: Source | Loaded = DEFAULT_MODEL,
         *,
         enable: Iterable[str] = (),
         disable: Iterable[str] = (),
         keep: Iterable[str] = (),
+        keep_exact: Iterable[str] = (),
         replacements: Mapping[str, str] | None = None,
         min_confidence: float | None = None,
         as_annotated: bool = False,
@@ -53,22 +56,38 @@ class Normalizer:
     ) -> None:
         if min_confidence is not None and not (isinstance(min_confidence, Real) and 0 <= min_confidence <= 1):
             raise OptionError(f"The minimum confidence is a number from 0 to 1, not {min_confidence!r}.")
-        bundle = model if isinstance(model, Bundle) else load_bundle(model)
-        self.language = load_language(bundle)
-        self._model = _load_model(bundle, self.language)
-        rules = Rules.of(enable, disable)
-        self._options_with = partial(Options, self.language, self._model, rules, as_annotated)
-        self.use_lists(keep, replacements)
-        self.model_id = bundle.id
+        self._source, self.model_id, self.language, self._model = (
+            model if isinstance(model, Loaded) else load(model)
+        )
+        self._rules = Rules.of(enable, disable, as_annotated)
+        self.use_lists(keep, replacements, keep_exact)
         self.min_confidence: float = (
             self._model.settings["threshold"] if min_confidence is None else min_confidence
         )
         if preload:
             self.preload()
 
-    def use_lists(self, keep: Iterable[str] = (), replacements: Mapping[str, str] | None = None) -> None:
-        """Take these in place of the earlier `keep` and `replacements`, which stay if it raises."""
-        self._options = self._options_with(keep, replacements or {})
+    def use_lists(
+        self,
+        keep: Iterable[str] = (),
+        replacements: Mapping[str, str] | None = None,
+        keep_exact: Iterable[str] = (),
+    ) -> None:
+        """Take these in place of the earlier three, which stay if it raises."""
+        lists = Lists.of(keep, keep_exact, replacements or {})
+        self._options = Options(self.language, self._model, self._rules, lists)
+
+    def __getstate__(self) -> dict[str, Any]:
+        options = self._rules._asdict() | self._options.lists._asdict()
+        return {"model": self._source, "id": self.model_id, "min_confidence": self.min_confidence} | options
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        loaded, was = load_shared(state.pop("model")), state.pop("id")
+        if loaded.id != was:
+            warnings.warn(
+                f"This normalizer was pickled with the model {was}, and now has {loaded.id}.", stacklevel=2
+            )
+        Normalizer.__init__(self, loaded, preload=False, **state)
 
     @property
     def fingerprint(self) -> str:
@@ -80,26 +99,52 @@ class Normalizer:
         self.explain("thx for the unlistedwordd")
 
     def normalize(self, text: str, lang: str | None = None) -> Result:
-        return self.changes([text], None if lang is None else [lang])[0] or Result(text, text)
+        if not isinstance(text, str):
+            kind = type(text).__name__
+            raise TypeError(
+                f"Expected a string, not {kind}. For a column, with gaps too, use normalize_batch()."
+            )
+        return self._changes([text], [lang] if isinstance(lang, str) else None)[0] or Result(text, text)
 
+    @overload
+    def normalize_batch(self, texts: Iterable[str], langs: Iterable[Any] | None = None) -> list[Result]: ...
+    @overload
     def normalize_batch(
-        self, texts: Iterable[str], langs: Iterable[str | None] | None = None
-    ) -> list[Result]:
-        """One result for each text. A post whose tag in `langs` names another language is left as it is."""
-        texts = list(_many(texts))
-        found = self.changes(texts, langs)
-        return [result or Result(text, text) for text, result in zip(texts, found, strict=True)]
+        self, texts: Iterable[Any], langs: Iterable[Any] | None = None
+    ) -> list[Result | None]: ...
+    def normalize_batch(self, texts: Iterable[Any], langs: Iterable[Any] | None = None) -> list[Any]:
+        """A result for each text, or None if it is missing. One tagged as another language is left."""
+        found = self._changes(texts := as_strings(texts), langs)
+        return [
+            result or (None if text is None else Result(text, text))
+            for text, result in zip(texts, found, strict=True)
+        ]
 
-    def changes(self, texts: Iterable[str], langs: Iterable[str | None] | None = None) -> list[Result | None]:
-        """As `normalize_batch`, but quicker for giving None where the status is "unchanged"."""
-        english = list(_many(texts))
+    @overload
+    def normalize_texts(self, texts: Iterable[str], langs: Iterable[Any] | None = None) -> list[str]: ...
+    @overload
+    def normalize_texts(
+        self, texts: Iterable[Any], langs: Iterable[Any] | None = None
+    ) -> list[str | None]: ...
+    def normalize_texts(self, texts: Iterable[Any], langs: Iterable[Any] | None = None) -> list[Any]:
+        """As `normalize_batch`, but just the strings."""
+        found = self._changes(texts := as_strings(texts), langs)
+        return [result.normalized if result else text for text, result in zip(texts, found, strict=True)]
+
+    def changes(self, texts: Iterable[Any], langs: Iterable[Any] | None = None) -> list[Result | None]:
+        """As `normalize_batch`, but quicker for giving None where the status is "unchanged" too."""
+        return self._changes(as_strings(texts), langs)
+
+    def _changes(self, texts: list[Any], langs: Iterable[Any] | None) -> list[Result | None]:
+        english = [text or "" for text in texts]
         results: list[Result | None] = [None] * len(english)
         if langs is not None:
-            if len(tags := list(_many(langs))) != len(english):
+            if len(tags := as_strings(langs)) != len(english):
                 raise ValueError(f"There are {len(english)} texts and {len(tags)} language tags.")
             others = set(filter(is_other_language, set(tags)))
             for post in compress(count(), map(others.__contains__, tags)) if others else ():
-                results[post], english[post] = Result(english[post], english[post], (), "other_language"), ""
+                if (text := texts[post]) is not None:
+                    results[post], english[post] = Result(text, text, (), "other_language"), ""
 
         for first, posts in _slices(english):
             for post, edits in self._edits(posts).items():
@@ -117,8 +162,7 @@ class Normalizer:
 
     def normalize_tokens(self, tokens: Sequence[str]) -> list[str]:
         """One output for each token of a post; "" for a token that was merged into the one before."""
-        tokens = list(_many(tokens))
-        return edit_tokens(tokens, self.normalize(" ".join(tokens)).edits)
+        return edit_as_written(as_strings(tokens), lambda text: self.normalize(text).edits)
 
     def explain(self, text: str) -> list[Explanation]:
         """Each word's detector score, candidates and decision."""
@@ -127,8 +171,7 @@ class Normalizer:
     def unknown_words(self, texts: Iterable[str]) -> Counter[str]:
         """How often each lower-case word outside the dictionary was left alone in an English post."""
         counts: Counter[str] = Counter()
-        remaining = iter(_many(texts))
-        while posts := list(islice(remaining, SLICE_POSTS)):
+        for _, posts in _slices(list(filter(None, as_strings(texts)))):
             tokens = self.language.tokenize(posts)
             edited = {
                 tokens.offsets[post] + place
@@ -139,7 +182,7 @@ class Normalizer:
             left = (
                 token
                 for token in self._model.outside_dictionary(tokens)
-                if tokens.starts[token] not in edited
+                if tokens.starts[token] not in edited and not self._options.keeps_at(tokens, token, token)
             )
             words = (tokens.key(token) for token in left if tokens.original(token).islower())
             counts.update(
@@ -148,6 +191,10 @@ class Normalizer:
                 if word[0].isalpha() and len(word) > 1 and is_plain(word) and not self._options.keeps(word)
             )
         return counts
+
+    def is_familiar(self, word: str) -> bool:
+        """Whether a word outside the dictionary is known as a name, an interjection or a word in use."""
+        return self._model.is_familiar(word)
 
     def best_candidate(self, word: str) -> Candidate | None:
         """The likeliest replacement for a word on its own, however unsure, that the options allow."""
@@ -160,7 +207,7 @@ class Normalizer:
     def _edits(self, texts: list[str]) -> dict[int, list[Edit]]:
         """By post, for the posts that have any."""
         tokens = self.language.tokenize(texts)
-        proposals = self._options.with_custom(tokens, self._model.propose(tokens, self.min_confidence))
+        proposals = self._options.with_lists(tokens, self._model.propose(tokens, self.min_confidence))
         review, offsets = self._options.review, tokens.offsets
         start_of, end_of = tokens.starts.item, tokens.ends.item
         edits: dict[int, list[Edit]] = {}
@@ -193,6 +240,8 @@ class Normalizer:
             ]
             if edit := edit_at.get(start):
                 decision = "replaced"
+            elif self._options.keeps_at(tokens, token, token):
+                decision = KEPT
             elif not in_language:
                 decision = READS_AS_FOREIGN
             elif not candidates:
@@ -207,17 +256,6 @@ class Normalizer:
             yield Explanation(start, word, score, tuple(candidates), edit, decision)
 
 
-def _load_model(bundle: Bundle, language: Language) -> Model:
-    # Each has libraries of its own, which the other should not wait for.
-    if bundle.recipe == "paper":
-        from normalizer.paper.model import PaperModel
-
-        return PaperModel(bundle, language)
-    from normalizer.engine.model import Engine
-
-    return Engine(bundle, language)
-
-
 def _slices(texts: list[str]) -> Iterator[tuple[int, list[str]]]:
     """Each with the place of its first post."""
     first = 0
@@ -225,25 +263,3 @@ def _slices(texts: list[str]) -> Iterator[tuple[int, list[str]]]:
         size = bisect_right(list(accumulate(map(len, posts))), SLICE_CHARS) or 1
         yield first, posts[:size]
         first += size
-
-
-def _many[T](values: Iterable[T]) -> Iterable[T]:
-    if isinstance(values, str):
-        raise TypeError("Expected a list of strings, and got one string. For one post, use normalize().")
-    return values
-
-
-def edit_tokens(tokens: Sequence[str], edits: Sequence[Edit]) -> list[str]:
-    """Apply edits that were made to the tokens joined by spaces."""
-    starts = token_starts(tokens)
-    outputs = list(tokens)
-    for edit in reversed(edits):
-        first, last = bisect_right(starts, edit.start) - 1, bisect_right(starts, edit.end - 1) - 1
-        before, after = outputs[first][: edit.start - starts[first]], outputs[last][edit.end - starts[last] :]
-        outputs[first : last + 1] = [before + edit.replacement + after] + [""] * (last - first)
-    return outputs
-
-
-def token_starts(tokens: Sequence[str]) -> list[int]:
-    """Where each token starts when they are joined by spaces."""
-    return list(accumulate((len(token) + 1 for token in tokens), initial=0))[:-1]

@@ -38,3 +38,6 @@ class Model(Protocol):
 
     def outside_dictionary(self, tokens: Tokens) -> list[int]:
         """The tokens that the dictionary lacks, in posts that may be in the model's language."""
+
+    def is_familiar(self, word: str) -> bool:
+        """Whether a word outside the dictionary is known as a name, an interjection or a word in use."""

@@ -11,7 +11,7 @@ from normalizer.errors import OptionError
 _NOT_DATA = ("#", "sep=,", "sep=;")
 # A tab, or an arrow or equals sign as a person types it, or a comma or semicolon as a spreadsheet saves it.
 _REPLACEMENT = re.compile(
-    r""""?([^\s",;=]+?)"?\s*(?:(?:\t|->|=>?)\s*"?([^\t]*?)"?|[,;]\s*(?:"(.*)"|([^,;\t]*?))[\s,;]*)"""
+    r""""?([^\t",;=]+?)"?\s*(?:(?:\t|->|=>?)\s*"?([^\t]*?)"?|[,;]\s*(?:"(.*)"|([^,;\t]*?))[\s,;]*)"""
 )
 _SPACES = re.compile(r"\s+")
 _HEADER = re.compile(
@@ -33,8 +33,11 @@ def _user_lines(path: str | Path) -> list[tuple[int, str]]:
 
 
 def read_words(path: str | Path) -> list[str]:
-    """Read a keep list: words apart by line breaks, spaces or commas."""
-    return [word for _, line in _user_lines(path) for word in re.findall(r'[^\s,;"]+', line)]
+    """Read a keep list: words or phrases, apart by line breaks, tabs or commas."""
+    entries = (
+        entry for _, line in _user_lines(path) for entry in re.split(r'[\t,;"]', line.partition(" # ")[0])
+    )
+    return [" ".join(entry.split()) for entry in entries if entry.strip()]
 
 
 def read_replacements(path: str | Path) -> dict[str, str]:

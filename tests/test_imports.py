@@ -1,6 +1,8 @@
 """The directions in which the packages may depend on each other."""
 
 import ast
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -20,7 +22,7 @@ def imports(path):
     ("folder", "but_for", "forbidden"),
     [
         ("normalizer", None, ("schemas", "worker", "faust", "confluent_kafka", "click")),
-        ("normalizer", "training", ("normalizer.training", "sklearn", "wordfreq", "tqdm")),
+        ("normalizer", "training", ("normalizer.training", "wordfreq", "tqdm")),
         ("schemas", None, ("normalizer", "worker", "faust", "confluent_kafka")),
         ("worker", "stream", ("faust",)),
         ("worker/files", None, ("worker.stream", "worker.cli")),
@@ -33,3 +35,11 @@ def test_no_module_imports_against_the_grain(folder, but_for, forbidden):
     assert [
         (path.name, name) for path in paths for name in imports(path) if f"{name}.".startswith(prefixes)
     ] == []
+
+
+def test_the_library_loads_no_data_tool():
+    code = (
+        "import sys, normalizer; normalizer.Normalizer().normalize_texts(['thx', None]); print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert {"sklearn", "pandas", "polars", "pyarrow", "ftfy", "emoji"}.isdisjoint(loaded.split())

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from normalizer.bundle import Bundle
 from normalizer.engine.detector import Detector, word_kinds
 from normalizer.engine.features import Describer
-from normalizer.engine.lexicon import LAST_UNLISTED, STRETCHED, Lexicon
+from normalizer.engine.lexicon import FACTS, LAST_UNLISTED, STRETCHED, Lexicon
 from normalizer.engine.literals import Literals
 from normalizer.engine.merges import Merger
 from normalizer.engine.proposers import Lists
@@ -28,6 +28,7 @@ from normalizer.text.tokens import Indices, Tokens
 
 # Beside the ranking of one word: searching for an unlisted word's candidates, and looking for merges.
 SEARCH_EFFORT, STRETCHED_EFFORT, TOKENS_TO_AN_EFFORT = 4, 8, 16
+FAMILIAR_FROM = {"frequency": 14, "in_edited": 1, "like_name": 50, "like_interjection": 50}
 
 
 class Engine:
@@ -140,6 +141,10 @@ class Engine:
         is_outside = self._lexicon.entries[batch.ids[words]] == 0
         found: list[int] = words[is_outside & self._surveyor.in_language(batch, words)].tolist()
         return found
+
+    def is_familiar(self, word: str) -> bool:
+        facts = dict(zip(FACTS, self._lexicon.facts_of(word), strict=True))
+        return any(facts[name] >= least for name, least in FAMILIAR_FROM.items())
 
 
 def _rounded(chance: NDArray[np.floating]) -> NDArray[np.float64]:

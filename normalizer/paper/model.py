@@ -67,6 +67,9 @@ class PaperModel:
     def outside_dictionary(self, tokens: Tokens) -> list[int]:
         return [token for token in tokens.words().tolist() if tokens.key(token) not in self._rules.words]
 
+    def is_familiar(self, word: str) -> bool:
+        return False
+
     def _detect(self, tokens: Tokens) -> Iterator[tuple[int, str, float]]:
         """Each word's token, part of speech and probability of being noisy."""
         words, cases = set(tokens.words().tolist()), tokens.cases().tolist()

@@ -12,7 +12,12 @@ _REACH = 12
 
 def plain(original: str) -> str:
     """A word as lists hold it."""
-    return " ".join(original.split()).lower().translate(_APOSTROPHES)
+    return as_typed(original).lower()
+
+
+def as_typed(original: str) -> str:
+    """The same, with its capitals."""
+    return " ".join(original.split()).translate(_APOSTROPHES)
 
 
 def is_acronym(word: str, replacement: str) -> bool:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from normalizer.core import token_starts
 from normalizer.errors import CorpusError
 from normalizer.languages import Language
+from normalizer.pretokenized import token_starts
 from normalizer.text.stretching import capped
 from normalizer.text.tokens import Tokens
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from normalizer.core import Normalizer, edit_tokens, token_starts
+from normalizer.core import Normalizer
+from normalizer.pretokenized import edit_tokens, token_starts
 from normalizer.results import RULES
 from normalizer.training.corpus import Example
 from normalizer.training.progress import progress

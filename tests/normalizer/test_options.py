@@ -56,6 +56,35 @@ def test_kept_words_stay_in_any_case():
     assert normalized("im goin' home", keep=["goin'"]) == "i'm goin' home"
 
 
+def test_a_kept_phrase_stays_only_as_a_whole(en):
+    text = "Thx  Ppl and thx u, ppl. thx\nppl"
+    assert en.normalize(text).normalized == "Thanks  People and thanks you, people. thanks\npeople"
+    assert normalized(text, keep=["thx ppl", "u, ppl"]) == "Thx  Ppl and thanks u, ppl. thanks\npeople"
+    assert Normalizer(keep=["thx ppl"]).explain(text)[0].decision == "on the keep list"
+
+
+def test_keep_exact_minds_the_case():
+    options = {"keep_exact": ["Ppl", "Thx U"], "replacements": {"thx": "cheers"}}
+    assert normalized("Ppl love ppl. Thx U, thx u", **options) == "Ppl love people. Thx U, cheers you"
+
+
+def test_the_longest_phrase_is_replaced_in_one_edit_unless_a_part_is_kept():
+    replacements = {"no cap": "honestly", "no cap fr": "truly", "cap": "lie", "fr u": "for you"}
+    result = Normalizer(replacements=replacements).normalize("No  cap, thats cap. no cap fr u know")
+    assert result.normalized == "Honestly, that's lie. truly you know"
+    assert (result.edits[0].original, result.edits[0].rule) == ("No  cap", "custom")
+    assert normalized("no cap", replacements=replacements, keep=["cap"]) == "no cap"
+
+
+def test_phrases_come_through_files_flags_and_variables(command, tmp_path, monkeypatch):
+    (tmp_path / "ours.csv").write_text("no cap,honestly\nfor real -> truly\n")
+    (tmp_path / "exact.txt").write_text("Pls Go  # a band\n")
+    monkeypatch.setenv("TWEETNORM_KEEP", "thx ppl,tmrw")
+    flags = "--replacements", "ours.csv", "--keep-exact-file", "exact.txt", "--keep-exact", "Idk"
+    done = command("normalize", *flags, text="no cap thx ppl, thx tmrw for real\nPls Go, pls go. Idk\n")
+    assert done.stdout == "honestly thx ppl, thanks tmrw truly\nPls Go, please go. Idk\n"
+
+
 def test_own_replacements_win_and_follow_the_case():
     result = Normalizer(replacements={"thx": "cheers", "nyc": "New York", "café": "diner"}).normalize(
         "Thx u, nyc café cafè #nyc example.com/nyc"
@@ -68,7 +97,7 @@ def test_own_replacements_can_be_disabled():
     assert normalized("thx", replacements={"thx": "cheers"}, disable=["custom"]) == "thanks"
 
 
-@pytest.mark.parametrize("replacements", [{"two words": "x"}, {"thx": " "}, {"": "x"}, {"x": "faggots"}])
+@pytest.mark.parametrize("replacements", [{"two, words": "x"}, {"thx": " "}, {"": "x"}, {"x": "faggots"}])
 def test_a_replacement_that_cannot_be_made_is_refused(replacements):
     with pytest.raises(OptionError):
         Normalizer(replacements=replacements)

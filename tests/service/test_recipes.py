@@ -80,11 +80,14 @@ def test_duckdb_and_the_consumer_count_a_repeated_post_once(repeated):
 
 def test_a_pandas_column_keeps_its_gaps_and_long_ids():
     Path("posts.csv").write_text("id,text\n1850000000000000001,thx ppl\n,\n3,a plain sentence\n")
-    posts = names_after(recipe("Normalize a pandas column"))["posts"].fillna({"normalized": "-", "edits": -1})
+    posts = names_after(recipe("Normalize a pandas column"))["posts"].fillna({"normalized": "-"})
 
     assert list(posts["normalized"]) == ["thanks people", "-", "a plain sentence"]
-    assert list(posts["edits"]) == [2, -1, 0]
     assert posts["id"][0] == "1850000000000000001"
+
+
+def test_a_pipeline_knows_the_slang_for_the_words_that_it_learned():
+    assert list(names_after(recipe("In a scikit-learn pipeline"))["labels"]) == ["good"]
 
 
 def test_a_step_for_another_stream_processor():

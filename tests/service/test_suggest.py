@@ -44,6 +44,14 @@ def test_the_output_is_a_replacements_file_and_its_words_are_not_suggested_again
     assert listed(suggest("-", *own, input=post).stdout) == [(1, "qwxzvk")]
 
 
+def test_names_interjections_and_words_in_use_are_left_out_and_a_likely_fix_comes_first(suggest):
+    usual = "lol my bestie got a shawarma and we played tetris\n" * 9
+    named = "we met Vexmoor today\nthat was vexmoor again\n" * 9
+    rest = "what a zorblat day it is\n" * 4 + "this is definately for me\n" * 2
+    done = suggest("-", "--min-confidence", "1", input=usual + named + rest)
+    assert listed(done.stdout) == [(2, "definately"), (4, "zorblat")]
+
+
 def test_records_are_read_as_normalize_reads_them(suggest, tmp_path):
     lines = [json.dumps({"body": POSTS[0], "lang": lang}) for lang in ("en", "es", "en-GB")] + ['{"cut']
     (tmp_path / "posts.jsonl.gz").write_bytes(gzip.compress("\n".join(lines).encode()))

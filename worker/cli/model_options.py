@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from normalizer import DEFAULT_MODEL, NormalizerError
-from worker.lists import ListedNormalizer
+from worker.lists import Listed, ListedNormalizer
 
 READABLE_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -17,6 +17,10 @@ def setting(flag: str, **attributes: Any) -> Callable[[Callable[..., Any]], Call
     """A flag that can also be given as a variable: --min-confidence is TWEETNORM_MIN_CONFIDENCE."""
     variable = "TWEETNORM_" + flag.split("/")[0].removeprefix("--").replace("-", "_").upper()
     return click.option(flag, envvar=variable, show_envvar=True, **attributes)
+
+
+class Line(click.types.StringParamType):
+    envvar_list_splitter = "\n"  # a value may hold spaces
 
 
 def comma_separated(values: tuple[str, ...]) -> list[str]:
@@ -57,8 +61,12 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @model_option
     @setting("--enable", multiple=True, metavar="RULE,...", help="Rules to turn on that are off by default.")
     @setting("--disable", multiple=True, metavar="RULE,...", help="Rules to turn off.")
-    @setting("--keep", multiple=True, metavar="WORD,...", help="Words never to change.")
-    @setting("--keep-file", type=READABLE_FILE, help="Words never to change, one a line.")
+    @setting(
+        "--keep", multiple=True, type=Line(), metavar="WORD,...", help="Words or phrases never to change."
+    )
+    @setting("--keep-file", type=READABLE_FILE, help="The same, one a line.")
+    @setting("--keep-exact", multiple=True, type=Line(), metavar="WORD,...", help="Kept only in this case.")
+    @setting("--keep-exact-file", type=READABLE_FILE, help="The same, one a line.")
     @setting("--replacements", type=READABLE_FILE, help="Your own replacements: word, tab, text.")
     @setting("--min-confidence", type=float, help="Leave out edits below this, from 0 to 1.")
     @plain_errors
@@ -70,15 +78,17 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
         disable: tuple[str, ...],
         keep: tuple[str, ...],
         keep_file: Path | None,
+        keep_exact: tuple[str, ...],
+        keep_exact_file: Path | None,
         replacements: Path | None,
         min_confidence: float | None,
         **kwargs: Any,
     ) -> Any:
         normalizer = ListedNormalizer(
             model,
-            comma_separated(keep),
-            keep_file,
-            replacements,
+            Listed(
+                comma_separated(keep), comma_separated(keep_exact), keep_file, keep_exact_file, replacements
+            ),
             enable=comma_separated(enable),
             disable=comma_separated(disable),
             min_confidence=min_confidence,

@@ -11,7 +11,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from worker.cli.model_options import READABLE_FILE, setting
+from worker.cli.model_options import READABLE_FILE, Line, setting
 from worker.logs import configure_logs
 from worker.stream.errors import StreamError
 from worker.stream.properties import as_settings, read_properties
@@ -98,10 +98,6 @@ def pem(context: click.Context, parameter: click.Parameter, value: str | None) -
             f"{parameter.opts[0]} takes a readable file or PEM text, and {shown} is neither."
         )
     return Path(value)
-
-
-class Line(click.types.StringParamType):
-    envvar_list_splitter = "\n"  # a value may hold spaces
 
 
 def client_properties(command: Command) -> Command:
