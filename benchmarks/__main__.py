@@ -20,7 +20,7 @@ from normalizer.bundle import load_bundle
 BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
     for benchmark in (
-        *(library.library, library.single, library.unusual, accuracy.accuracy),
+        *(library.library, library.single, library.unusual, library.preparing, accuracy.accuracy),
         *(files.files, files.start, files.records, files.cores),
         *(throughput.worker, throughput.quix, throughput.faust),
         *(throughput.worker_records, throughput.scale),

@@ -136,7 +136,7 @@ class Bench:
         return ["-m", "benchmarks.probe", tool, path, str(size), model or self.model]
 
     def probe(self, tool: str, posts: list[str], size: int = 1000, model: str = "") -> Probed:
-        python = peers_python() if tool == "ekphrasis" else sys.executable
+        python = peers_python() if tool.startswith("ekphrasis") else sys.executable
         seconds = json.loads(self.run([python, *self.probe_arguments(tool, posts, size, model)])[1])
         return Probed(1e6 * seconds["work"] / len(posts), seconds["load"])
 

@@ -46,6 +46,23 @@ def unusual(bench: Bench) -> Iterator[Row]:
         yield _against_ekphrasis(bench, f"{unknown} unknown words among {known} known, {fate}", posts)
 
 
+def preparing(bench: Bench) -> Iterator[Row]:
+    """With repair, hashtag, placeholder and emoji on, against ekphrasis doing the same."""
+    counted = str(bench.data / "posts/tweets.txt")
+    tags = [f"#{line.split()[0]}" for line in texts.distinct_lines(bench.data / "hashtags/test.tsv")]
+    for name, posts, bar in (
+        ("all four preparing rules", bench.posts, 2),
+        ("posts of one new hashtag", tags, None),
+    ):
+        ours, theirs = bench.rounds(
+            lambda posts=posts: bench.probe("tweetnorm_preparing", posts[: bench.limit]).micros,
+            lambda posts=posts: (
+                bench.probe("ekphrasis_preparing", posts[: bench.limit], model=counted).micros
+            ),
+        )
+        yield Row(name, ours, peer="ekphrasis", theirs=theirs, figure="as fast", bar=bar)
+
+
 def _against_ekphrasis(bench: Bench, name: str, posts: list[str], size: int = 1000) -> Row:
     ours, theirs = bench.rounds(
         lambda: bench.probe("tweetnorm", posts, size).micros, lambda: bench.probe("ekphrasis", posts).micros

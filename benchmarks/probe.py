@@ -6,7 +6,7 @@ Imports are local, since ekphrasis lives in another environment than tweetnorm.
 import json
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +14,10 @@ from typing import Any
 Work = Callable[[], int]
 
 
-def tweetnorm(posts: list[str], size: int, model: str) -> Work:
+def tweetnorm(posts: list[str], size: int, model: str, enable: Iterable[str] = ()) -> Work:
     from normalizer import Normalizer
 
-    normalizer = Normalizer(model)
+    normalizer = Normalizer(model, enable=enable)
     results: Iterator[Any]
     if size == 1:
         results = map(normalizer.normalize, posts)
@@ -31,6 +31,17 @@ def ekphrasis(posts: list[str], size: int, model: str) -> Work:
     from benchmarks.peers.slang import normalize
 
     return lambda: sum(map(len, map(normalize, posts)))
+
+
+def tweetnorm_preparing(posts: list[str], size: int, model: str) -> Work:
+    return tweetnorm(posts, size, model, ["repair", "hashtag", "placeholder", "emoji"])
+
+
+def ekphrasis_preparing(posts: list[str], size: int, counted: str) -> Work:
+    from benchmarks.peers.preparing import preparer
+
+    prepare = preparer(Path(counted))
+    return lambda: sum(map(len, map(prepare, posts)))
 
 
 def crfsuite(posts: list[str], size: int, model: str) -> Work:
@@ -59,9 +70,7 @@ def crfsuite(posts: list[str], size: int, model: str) -> Work:
 def main(tool: str, path: str, size: str, model: str) -> None:
     posts = json.loads(Path(path).read_bytes())
     started = time.process_time()
-    work = {"tweetnorm": tweetnorm, "ekphrasis": ekphrasis, "crfsuite": crfsuite}[tool](
-        posts, int(size), model
-    )
+    work = globals()[tool](posts, int(size), model)
     loaded = time.process_time()
     made = work()
     print(json.dumps({"load": loaded - started, "work": time.process_time() - loaded, "made": made}))

@@ -13,6 +13,8 @@ from normalizer.errors import OptionError
 from normalizer.languages.tags import is_other_language
 from normalizer.loading import Loaded, Source, load, load_shared
 from normalizer.options import KEPT, Lists, Options, Rules
+from normalizer.preparation import PREPARING_RULES, Preparation
+from normalizer.preparation.placeholders import checked_placeholders
 from normalizer.pretokenized import edit_as_written
 from normalizer.results import Candidate, Edit, Explanation, Result, apply_edits
 from normalizer.text.casing import follow_case, plain, uses_capitals
@@ -32,10 +34,10 @@ class Normalizer:
 
     `model` is "en", "paper" or the folder of a trained bundle. `enable` and `disable` name rules to turn
     on and off, `keep` words and phrases never to change, `keep_exact` those to keep only in that case, and
-    `replacements` those always to change. Edits below
-    `min_confidence` are left out. `as_annotated` spells out interjections and lifts the slur guard and the
-    corrections, and is for scoring alone. Without `preload`, what only rare words need is loaded when the
-    first one comes.
+    `replacements` those always to change. `placeholders` has the texts that the rule of that name writes.
+    Edits below `min_confidence` are left out. `as_annotated` spells out interjections and lifts the slur
+    guard and the corrections, and is for scoring alone. Without `preload`, what only rare words need is
+    loaded when the first one comes.
 
     A post's result depends on nothing but the post and these options. Threads may share an instance, and
     it pickles as its options.
@@ -50,16 +52,19 @@ class Normalizer:
         keep: Iterable[str] = (),
         keep_exact: Iterable[str] = (),
         replacements: Mapping[str, str] | None = None,
+        placeholders: Mapping[str, str] | None = None,
         min_confidence: float | None = None,
         as_annotated: bool = False,
         preload: bool = True,
     ) -> None:
         if min_confidence is not None and not (isinstance(min_confidence, Real) and 0 <= min_confidence <= 1):
             raise OptionError(f"The minimum confidence is a number from 0 to 1, not {min_confidence!r}.")
-        self._source, self.model_id, self.language, self._model = (
-            model if isinstance(model, Loaded) else load(model)
-        )
+        loaded = model if isinstance(model, Loaded) else load(model)
+        self._source, self.model_id, self.language, self._model, _ = loaded
         self._rules = Rules.of(enable, disable, as_annotated)
+        self._placeholders = checked_placeholders(placeholders, self.language)
+        preparing = PREPARING_RULES & self._rules.enable - self._rules.disable
+        self._preparation = Preparation(preparing, loaded, self._placeholders) if preparing else None
         self.use_lists(keep, replacements, keep_exact)
         self.min_confidence: float = (
             self._model.settings["threshold"] if min_confidence is None else min_confidence
@@ -78,7 +83,7 @@ class Normalizer:
         self._options = Options(self.language, self._model, self._rules, lists)
 
     def __getstate__(self) -> dict[str, Any]:
-        options = self._rules._asdict() | self._options.lists._asdict()
+        options = self._rules._asdict() | self._options.lists._asdict() | {"placeholders": self._placeholders}
         return {"model": self._source, "id": self.model_id, "min_confidence": self.min_confidence} | options
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -92,7 +97,8 @@ class Normalizer:
     @property
     def fingerprint(self) -> str:
         """The same for two normalizers with the same model and options."""
-        return f"{self.model_id} {float(self.min_confidence)} {self._options.digest}"
+        prepared = self._preparation.choices if self._preparation else []
+        return f"{self.model_id} {float(self.min_confidence)} {self._options.digest} {prepared}"
 
     def preload(self) -> None:
         """Load now what the first rare word would, so that no later call stalls."""
@@ -155,6 +161,8 @@ class Normalizer:
     def exceeds(self, texts: list[str], effort: int) -> bool:
         """Whether these would cost more than to rank that many words. It takes far less to tell."""
         effort -= sum(map(len, texts)) // CHARS_TO_AN_EFFORT
+        if self._preparation:
+            effort -= sum(map(self._preparation.effort, texts))
         for _, posts in _slices(texts):
             if effort >= 0:
                 effort -= self._model.effort(self.language.tokenize(posts))
@@ -206,7 +214,11 @@ class Normalizer:
 
     def _edits(self, texts: list[str]) -> dict[int, list[Edit]]:
         """By post, for the posts that have any."""
-        tokens = self.language.tokenize(texts)
+        if self._preparation:
+            return self._preparation.edits(texts, self._word_edits, self._options, self.min_confidence)
+        return self._word_edits(texts, self.language.tokenize(texts))
+
+    def _word_edits(self, texts: list[str], tokens: Tokens) -> dict[int, list[Edit]]:
         proposals = self._options.with_lists(tokens, self._model.propose(tokens, self.min_confidence))
         review, offsets = self._options.review, tokens.offsets
         start_of, end_of = tokens.starts.item, tokens.ends.item

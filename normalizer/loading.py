@@ -1,10 +1,12 @@
 """From a model's name or folder to the model, ready to run."""
 
 import functools
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from normalizer.bundle import MANIFEST, RECIPES, Bundle, load_bundle
+from normalizer.engine.hashtags import FILES, Splitter
 from normalizer.languages import Language, load_language
 from normalizer.model import Model
 
@@ -16,6 +18,7 @@ class Loaded(NamedTuple):
     id: str
     language: Language
     model: Model
+    splitter: Callable[[], Splitter] | None  # loads it, if the bundle has one
 
 
 def load(source: Source) -> Loaded:
@@ -23,7 +26,7 @@ def load(source: Source) -> Loaded:
     language = load_language(bundle)
     if not isinstance(source, Bundle) and source not in RECIPES:
         source = Path(source).resolve()
-    return Loaded(source, bundle.id, language, _model(bundle, language))
+    return Loaded(source, bundle.id, language, _model(bundle, language), _splitter(bundle))
 
 
 def load_shared(source: Source) -> Loaded:
@@ -38,6 +41,11 @@ def load_shared(source: Source) -> Loaded:
 def _load_once(source: str | Path, manifest: bytes) -> Loaded:
     """The manifest tells a folder that was trained again."""
     return load(source)
+
+
+def _splitter(bundle: Bundle) -> Callable[[], Splitter] | None:
+    has_one = bundle.files.keys() >= set(FILES)
+    return functools.cache(functools.partial(Splitter, bundle.only(*FILES))) if has_one else None
 
 
 def _model(bundle: Bundle, language: Language) -> Model:

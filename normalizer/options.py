@@ -106,6 +106,13 @@ class Options:
         span = range(first, last + 1)
         return any(phrases.around(tokens, token) for phrases in self._kept_phrases for token in span)
 
+    def keeps_span(self, tokens: Tokens, start: int, end: int) -> bool:
+        """For a hashtag, a mention, a link or an emoji, which is listed as it is written."""
+        if not (self._kept or self._kept_phrases):
+            return False
+        word, token = plain(tokens.text[start:end]), int(tokens.starts.searchsorted(start, "right")) - 1
+        return word in self._kept or self.keeps_at(tokens, token, token)
+
     def _review(self, original: str, replacement: str) -> Approved | str:
         """What to write, or the reason to leave the word."""
         word = plain(original)

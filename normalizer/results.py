@@ -16,6 +16,10 @@ RULES = (
     "spelling",
     "merge",
     "custom",
+    "repair",
+    "hashtag",
+    "placeholder",
+    "emoji",
 )
 
 Status = Literal["normalized", "unchanged", "other_language"]

@@ -31,6 +31,7 @@ class TextNormalizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         keep: Collection[str] = (),
         keep_exact: Collection[str] = (),
         replacements: Mapping[str, str] | None = None,
+        placeholders: Mapping[str, str] | None = None,
         min_confidence: float | None = None,
     ) -> None:
         self.model = model
@@ -39,6 +40,7 @@ class TextNormalizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None
         self.keep = keep
         self.keep_exact = keep_exact
         self.replacements = replacements
+        self.placeholders = placeholders
         self.min_confidence = min_confidence
 
     def fit(self, X: Iterable[Any], y: object = None) -> Self:

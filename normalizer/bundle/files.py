@@ -53,7 +53,8 @@ class Bundle:
 
     def only(self, *names: str) -> Self:
         """What is read on first use can keep this, and let the other files go."""
-        return self.of(self.recipe, {name: self.read(name) for name in names})
+        files = {name: self.read(name) for name in sorted(names)}
+        return type(self)(self.recipe, files, {name: self.checksums[name] for name in files})
 
     def unzipped(self, name: str) -> bytes:
         return gzip.decompress(self.read(name)) if name.endswith(".gz") else self.read(name)

@@ -12,6 +12,7 @@ from normalizer.training.cloze import build_vocabulary, make_exercises
 from normalizer.training.collocations import count_collocations
 from normalizer.training.context import ContextTrainer
 from normalizer.training.corpus import Marked, aligned, count_pairs
+from normalizer.training.hashtags import Counts, train_splitter
 from normalizer.training.lexicon import build_lexicon
 from normalizer.training.mining import learn_change_odds, mine_pairs
 from normalizer.training.noise import ambiguous_words
@@ -41,6 +42,7 @@ def build_statistics(data: PublicData, dictionary: list[str]) -> Bundle:
             "collocations.npz": pack(count_collocations(language.tokenize(posts), lexicon)),
             "mined.json.gz": zipped_json(mined),
             "change_odds.json": orjson.dumps(learn_change_odds(lexicon, speller, mined, variants(language))),
+            **train_splitter(Counts(lexicon, data), data.hashtags()),
         }
     )
 

@@ -68,6 +68,12 @@ class PublicData:
         pairs = map(str.split, self._lines("teachers/unimelb-pairs.txt"))
         return [(pair[0], pair[1]) for pair in pairs if len(pair) == 2]
 
+    def hashtags(self) -> dict[str, list[str]]:
+        """Each with its accepted splits."""
+        return {
+            tag: splits for tag, *splits in (line.split("\t") for line in self._lines("hashtags/train.tsv"))
+        }
+
     def clusters(self) -> dict[str, tuple[str, int]]:
         """Each word's path in the cluster tree, and its count."""
         with gzip.open(self._path("teachers/brown-clusters.txt.gz"), "rt", encoding="utf-8") as lines:

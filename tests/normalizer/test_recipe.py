@@ -17,7 +17,7 @@ def sample(data, folder):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(content)
 
-    for name in *(f"posts/{each}.txt" for each in POSTS), "teachers/unimelb-pairs.txt":
+    for name in *(f"posts/{each}.txt" for each in POSTS), "teachers/unimelb-pairs.txt", "hashtags/train.tsv":
         write(name, b"\n".join((data / name).read_bytes().split(b"\n")[::EVERY]))
     clusters = gzip.decompress((data / (name := "teachers/brown-clusters.txt.gz")).read_bytes())
     write(name, gzip.compress(b"\n".join(clusters.split(b"\n")[::EVERY])))

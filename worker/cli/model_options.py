@@ -27,6 +27,14 @@ def comma_separated(values: tuple[str, ...]) -> list[str]:
     return [item.strip() for value in values for item in value.split(",") if item.strip()]
 
 
+def named_texts(
+    context: click.Context, parameter: click.Parameter, given: tuple[str, ...]
+) -> tuple[str, ...]:
+    if not all("=" in item for item in comma_separated(given)):
+        raise click.BadParameter("give KIND=TEXT, as in url=http,mention=@user.")
+    return tuple(comma_separated(given))
+
+
 model_option = setting(
     "--model", default=DEFAULT_MODEL, metavar="NAME|DIR", help="en, paper, or a trained bundle."
 )
@@ -68,6 +76,14 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @setting("--keep-exact", multiple=True, type=Line(), metavar="WORD,...", help="Kept only in this case.")
     @setting("--keep-exact-file", type=READABLE_FILE, help="The same, one a line.")
     @setting("--replacements", type=READABLE_FILE, help="Your own replacements: word, tab, text.")
+    @setting(
+        "--placeholders",
+        multiple=True,
+        type=Line(),
+        callback=named_texts,
+        metavar="KIND=TEXT,...",
+        help="What the rule placeholder writes for a url, mention or email.",
+    )
     @setting("--min-confidence", type=float, help="Leave out edits below this, from 0 to 1.")
     @plain_errors
     @functools.wraps(command)
@@ -81,6 +97,7 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
         keep_exact: tuple[str, ...],
         keep_exact_file: Path | None,
         replacements: Path | None,
+        placeholders: tuple[str, ...],
         min_confidence: float | None,
         **kwargs: Any,
     ) -> Any:
@@ -91,6 +108,7 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
             ),
             enable=comma_separated(enable),
             disable=comma_separated(disable),
+            placeholders=dict(each.split("=", 1) for each in placeholders),
             min_confidence=min_confidence,
             preload=False,
         )

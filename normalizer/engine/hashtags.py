@@ -1,0 +1,103 @@
+"""Splits a hashtag into its words, by the best path through scores that training has worked out."""
+
+import functools
+import re
+from itertools import accumulate, pairwise
+
+from normalizer.bundle import Bundle
+
+FILES = ("hashtags.json.gz", "hashtags.npz")
+# A longer tag stays whole, and no piece of one is longer than the second.
+MAX_TAG_LENGTH, MAX_PIECE_LENGTH = 100, 18
+
+_KINDS = bytes.maketrans(
+    b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789", b"a" * 26 + b"A" * 26 + b"0" * 10
+)
+_DIGITS_ALIKE = str.maketrans("123456789", "0" * 9)
+_NEVER = float("-inf")
+
+
+def cut_kinds(tag: str) -> list[str]:
+    """For each place between two characters: their kinds, how the tag uses capitals, and a near end."""
+    kinds, size = tag.encode().translate(_KINDS).decode(), len(tag)
+    style = "camel" if "aA" in kinds or "AAaa" in kinds else "shout" if tag.isupper() else kinds[0]
+    sides = [
+        kinds[at : at + 3] if kinds.startswith("AAa", at) else kinds[at : at + 2] for at in range(size - 1)
+    ]
+    ends = {size - 3: "two_left", 0: "first", size - 2: "last"}
+    return [f"{each} {style} {ends.get(at, 'inside')}" for at, each in enumerate(sides)]
+
+
+def letter_triples(piece: str) -> list[str]:
+    framed = f"^^{piece.translate(_DIGITS_ALIKE)}$"
+    return [framed[at : at + 3] for at in range(len(piece) + 1)]
+
+
+class Splitter:
+    """A piece scores as a listed word or by its letters, a cut by its kind, and a known pair extra."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        tables, arrays = bundle.json(FILES[0]), bundle.arrays(FILES[1])
+        words = tables["words"].split()
+        self._ids = dict(zip(words, range(len(words)), strict=True))
+        self._scores: list[float] = arrays["words"].tolist()
+        keys = arrays["firsts"].cumsum() * len(words) + arrays["seconds"]
+        self._pairs: dict[int, float] = dict(zip(keys.tolist(), arrays["pairs"].tolist(), strict=True))
+        self._cuts: dict[str, float] = tables["cuts"]
+        self._triples: dict[str, float] = tables["triples"]
+        self._unseen_triple, self._unlisted, self._whole = tables["unlisted"]
+        self._contractions: dict[str, str] = tables["contractions"]
+        self._first_contractions: dict[str, str] = tables["first_contractions"]
+        self.words = functools.lru_cache(maxsize=50_000)(self._words)
+
+    def _words(self, tag: str) -> str:
+        """In the tag's own case."""
+        parts = re.findall("[^_]+", tag) if "_" in tag else [tag]
+        pieces = [piece for part in parts for piece in self.split(part)]
+        for place, piece in enumerate(pieces) if len(pieces) > 1 else ():
+            known = self._contractions if place else self._first_contractions
+            if contraction := known.get(piece.lower()):
+                at = contraction.index("'")
+                pieces[place] = f"{piece[:at]}'{piece[at:]}"
+        return " ".join(pieces)
+
+    def split(self, tag: str) -> list[str]:
+        if not tag.isascii() or not 1 < len(tag) <= MAX_TAG_LENGTH:
+            return [tag]
+        lower, size = tag.lower(), len(tag)
+        cuts = [0.0, *[self._cuts.get(kind, _NEVER) for kind in cut_kinds(tag)], 0.0]
+        opening, closing = self._letter_scores(lower)
+        id_of, scores, pair_score, count = self._ids.get, self._scores, self._pairs.get, len(self._scores)
+        # By place: the best score of all before it, the start of its last piece, and that piece's row.
+        best, starts, rows = [0.0], [0], [-count]
+        for end in range(1, size + 1):
+            top, top_start, top_word, close = _NEVER, 0, -1, closing[end]
+            for start in range(max(0, end - MAX_PIECE_LENGTH), end):
+                if (word := id_of(lower[start:end], -1)) >= 0:
+                    score = best[start] + scores[word] + pair_score(rows[start] + word, 0.0)
+                else:
+                    score = best[start] + opening[start] + close
+                if score > top:
+                    top, top_start, top_word = score, start, word
+            best.append(top + cuts[end])
+            starts.append(top_start)
+            rows.append(top_word * count)
+        if lower not in self._ids and opening[0] + closing[size] + self._whole > best[size]:
+            return [tag]
+        edges = [size]
+        while edges[-1]:
+            edges.append(starts[edges[-1]])
+        return [tag[start:end] for start, end in pairwise(reversed(edges))]
+
+    def _letter_scores(self, lower: str) -> tuple[list[float], list[float]]:
+        """An unlisted piece, which has two characters or more, scores `opening[start] + closing[end]`."""
+        score, unseen, text = self._triples.get, self._unseen_triple, lower.translate(_DIGITS_ALIKE)
+        twos = [text[at : at + 2] for at in range(len(text) - 1)]
+        inner = [score(text[at : at + 3], unseen) for at in range(len(text) - 2)]
+        before = list(accumulate(inner, initial=0.0))
+        opening = [
+            self._unlisted + score(f"^^{two[0]}", unseen) + score(f"^{two}", unseen) - done
+            for two, done in zip(twos, before, strict=True)
+        ]
+        closing = [done + score(f"{two}$", unseen) for two, done in zip(twos, before, strict=True)]
+        return [*opening, _NEVER], [_NEVER, _NEVER, *closing]
