@@ -31,5 +31,11 @@ class Unreadable(Exception):
         return f"{self.detail} ({self.reason})"
 
 
+def no_text(field: str | None = None) -> Unreadable:
+    if field:
+        return Unreadable(Reason.NO_TEXT, f"the record has no field {field} (--text-field)")
+    return Unreadable(Reason.NO_TEXT, "the record has no text field; name it with --text-field")
+
+
 class FormatError(ValueError):
     """Bytes are not one of our own records, or are of a later version than this release reads."""

@@ -8,6 +8,10 @@ from schemas.post import Fields
 
 Place = tuple[Any, Any]  # an object or array, and a key or index in it
 
+# How R, databases, pandas and spreadsheets write an empty cell.
+NO_VALUE = frozenset(
+    {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "\\N", "NULL", "null", "None", "NaN", "nan", "-"}
+)
 JSON_TYPES = {dict: "an object", list: "an array", bool: "a boolean", type(None): "null", str: "a string"}
 
 
@@ -68,7 +72,7 @@ def take_lang(fields: Fields, key: str) -> str | None:
         lang = next((tag for tag in lang if type(tag) is str and tag.lower().split("-")[0] == "en"), lang[0])
     else:
         return None
-    return lang.strip() or None
+    return None if (lang := lang.strip()) in NO_VALUE else lang
 
 
 def child(fields: Fields, key: str) -> Fields:

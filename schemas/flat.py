@@ -6,16 +6,34 @@ from itertools import chain
 from typing import Any
 
 from schemas import x
+from schemas.errors import no_text
 from schemas.fields import as_author, as_id, as_text, child, keys_named, take_lang
 from schemas.post import Fields, Post
 from schemas.times import as_time
 
 # In order of preference. Next to one of the first three, `text` is the cut copy.
 TEXT_NAMES = ("note_tweet.text", "extended_tweet.full_text", "full_text", "text", "tweet", "tweet_text")
+# These stand for the text only where none of those does, and only one of them is there.
+LESSER_TEXT_NAMES = (
+    *("content", "body", "selftext", "message", "comment", "caption"),
+    *("tweet_content", "post_text", "comment_text", "review_text"),
+)
+# snscrape has this beside its `content`.
+RAW_TEXT_NAME = "raw_content"
+ERROR_NAMES = ("code", "error", "level")  # whose `message` is no post
 ID_NAMES = ("id_str", "id", "tweet_id", "status_id", "post_id")
 LANG_NAMES = ("lang", "language", "langs")
-TIME_NAMES = ("created_at", "created_utc", "timestamp", "date")
-AUTHOR_NAMES = ("author_id", "user_id_str", "user_id", "user.id_str", "user.id", "author.id", "did")
+TIME_NAMES = ("created_at", "created_utc", "date_unixtime", "timestamp", "date", "ts")
+AUTHOR_NAMES = (
+    "author_id",
+    "user_id_str",
+    "user_id",
+    "user.id_str",
+    "user.id",
+    "author.id",
+    "did",
+    "from_id",
+)
 ACCOUNT_NAMES = ("author", "user", "account")  # a string here is a name, and no id
 PLATFORM_NAMES = ("platform",)
 PARTS = ID_NAMES, LANG_NAMES, TIME_NAMES, AUTHOR_NAMES, ACCOUNT_NAMES, PLATFORM_NAMES
@@ -26,6 +44,7 @@ class Layout:
     """Which keys hold each part of a post. Worked out once for all records with the same keys."""
 
     texts: tuple[str, ...]
+    is_sure: bool  # that the text is under them, and not in an envelope beside them
     id: str | None
     lang: str | None
     time: str | None
@@ -35,8 +54,13 @@ class Layout:
     escaped: bool
 
     def __init__(self, keys: Collection[str]) -> None:
-        found = keys_named(keys, chain(TEXT_NAMES, *PARTS))
+        found = keys_named(keys, chain(TEXT_NAMES, LESSER_TEXT_NAMES, [RAW_TEXT_NAME], ERROR_NAMES, *PARTS))
         self.texts = tuple(found[name] for name in TEXT_NAMES if name in found)
+        self.is_sure = bool(self.texts)
+        lesser = [RAW_TEXT_NAME] if RAW_TEXT_NAME in found else [n for n in LESSER_TEXT_NAMES if n in found]
+        if lesser == ["message"] and not found.keys().isdisjoint(ERROR_NAMES):
+            lesser = []
+        self.texts = self.texts or tuple(found[name] for name in lesser if len(lesser) == 1)
         self.id, self.lang, self.time, self.author, self.account, self.platform = (
             next(filter(None, map(found.get, names)), None) for names in PARTS
         )
@@ -44,6 +68,8 @@ class Layout:
 
     def __call__(self, fields: Fields) -> list[Post]:
         key = self.texts[0]
+        if not self.is_sure and type(fields[key]) in (dict, list):
+            raise no_text()
         if not fields[key]:  # in a table, the column for long texts is empty for short ones
             strings = [other for other in self.texts if type(fields[other]) is str]
             key = min(strings, key=lambda other: not fields[other], default=key)

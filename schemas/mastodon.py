@@ -81,12 +81,14 @@ def to_text(content: str) -> str:
         raise Unreadable(Reason.BAD_ENCODING, "the HTML has an impossible character reference") from None
 
 
+def with_warning(warning: object, text: str) -> str:
+    return f"{warning}\n\n{text}".removesuffix("\n\n") if type(warning) is str and warning else text
+
+
 def read(status: Fields) -> list[Post]:
     """`content` stays among the other fields, as it holds link targets that the text does not."""
     original = child(status, "reblog") or status
     lang = take_lang(status, "language") or take_lang(original, "language")
-    text = to_text(as_text(original.get("content")))
-    if type(warning := original.get("spoiler_text")) is str and warning:
-        text = f"{warning}\n\n{text}".removesuffix("\n\n")
+    text = with_warning(original.get("spoiler_text"), to_text(as_text(original.get("content"))))
     author, time = as_author(child(status, "account")), as_time(status.get("created_at"))
     return [Post(text, as_id(status.pop("id", None)), lang, status, PLATFORM, author, time)]

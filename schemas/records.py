@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol, Self, overload
+from typing import Any, Protocol, Self, overload
 
 import orjson
 
@@ -39,7 +39,7 @@ class Rows(Sequence[bytes]):
     """The rows of a table as flat JSON records, each of which is written only if it is asked for."""
 
     keys: Sequence[str]
-    cells: list[list[str]]  # (rows, keys)
+    cells: list[list[Any]]  # (rows, keys)
 
     def __len__(self) -> int:
         return len(self.cells)

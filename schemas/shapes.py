@@ -1,17 +1,26 @@
 """The keys of an object tell whose shape it has."""
 
 from collections.abc import Callable, Collection
+from functools import partial
 
-from schemas import bluesky, mastodon, packed, x
+from schemas import bluesky, exported, mastodon, packed, x
 from schemas.flat import Layout
 from schemas.post import Fields, Post
 
 Shape = Callable[[Fields], list[Post]]
 
+# Keys under which APIs return a post or a page of them.
+WRAPPERS = (
+    *("data", "tweet", "post", "statuses", "tweets", "results", "posts", "feed", "records"),
+    "tweet_create_events",
+)
+ENVELOPE_KEYS = (*WRAPPERS, "payload", "op", "event", "thread", "$type", "for_user_id", "action")
+
 PLATFORMS: dict[Shape | None, str] = {
     mastodon.read: mastodon.PLATFORM,
     bluesky.read_event: bluesky.PLATFORM,
     bluesky.read_view: bluesky.PLATFORM,
+    exported.read_activity: mastodon.PLATFORM,
     x.read: x.PLATFORM,
     x.read_note: x.PLATFORM,
 }
@@ -30,13 +39,24 @@ def shape_of(keys: Collection[str]) -> Shape | None:
         return x.read
     if names & {"extended_tweet", "note_tweet", "note_post", "retweeted_status"} and "tweet_id" not in names:
         return x.read
-    if (layout := Layout(keys)).texts:
+    layout = Layout(keys)
+    if names >= {"id", "type", "date", "text"} and names & {"from", "actor", "text_entities"}:
+        return partial(exported.read_message, layout=layout)
+    if layout.is_sure:
         return layout
     if names >= {"did", "kind"}:
         return bluesky.read_event
     if names >= {"uri", "cid"} and names & {"record", "value"}:
         return bluesky.read_view
-    return x.read_note if "noteTweet" in names else None
+    if "noteTweet" in names:
+        return x.read_note
+    if not names.isdisjoint(ENVELOPE_KEYS):
+        return None
+    if names >= {"title", "selftext"}:
+        return partial(exported.read_submission, layout=layout)
+    if layout.texts:
+        return layout
+    return exported.read_activity if names >= {"type", "actor", "object"} else None
 
 
 class ByKeys[T](dict[tuple[str, ...], T]):

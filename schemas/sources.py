@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from schemas import bluesky, debezium, mastodon, packed, x
 from schemas.copies import Copies
 from schemas.decoding import decode, too_deep
-from schemas.errors import Reason, Unreadable
+from schemas.errors import Reason, Unreadable, no_text
 from schemas.fields import (
     InexactId,
     Place,
@@ -25,21 +25,8 @@ from schemas.flat import Layout
 from schemas.limits import LEAST_ALLOWANCE, MAX_ENVELOPES, MAX_POST_CHARS, MAX_RECORD_CHARS, MIB, Allowance
 from schemas.output import dump_json
 from schemas.post import Deletion, Fields, Post, ReadOptions, is_post
-from schemas.shapes import PLATFORMS, ByKeys, Shape, shape_of
+from schemas.shapes import PLATFORMS, WRAPPERS, ByKeys, Shape, shape_of
 
-# Keys under which APIs return a post or a page of them.
-WRAPPERS = (
-    "data",
-    "tweet",
-    "post",
-    "statuses",
-    "tweets",
-    "results",
-    "posts",
-    "feed",
-    "records",
-    "tweet_create_events",
-)
 PAGE_FIELDS = ("includes", "meta", "errors", "search_metadata", "cursor", "next", "requestParameters")
 MAX_PAGE_FIELDS = 32
 
@@ -147,7 +134,7 @@ class Reader:
         elif shape:
             posts = walk.by_our_ids(shape(fields))
             if self._text_field and any(map(is_post, posts)):
-                raise self._no_text()
+                raise no_text(self._text_field)
         else:
             posts = self._unwrap(fields, walk._replace(id_field=None).deeper() if id_place else walk.deeper())
         if id_place:
@@ -212,7 +199,9 @@ class Reader:
                 return self._contents(fields.pop(key), fields, walk) + deletions
         if deletions or x.is_notice(fields) or mastodon.is_notice(fields):
             return deletions
-        raise self._no_text()
+        if (layout := self._layouts[tuple(fields)]).texts:  # no envelope after all
+            return self._posts(fields, walk, layout)
+        raise no_text(self._text_field)
 
     def _payload(self, envelope: Fields, walk: Walk, key: str = "payload") -> list[Post]:
         payload = envelope.pop(key, None)
@@ -239,11 +228,6 @@ class Reader:
             posts += found
             walk = walk.past(found)
         return posts
-
-    def _no_text(self) -> Unreadable:
-        if self._text_field:
-            return Unreadable(Reason.NO_TEXT, f"the record has no field {self._text_field} (--text-field)")
-        return Unreadable(Reason.NO_TEXT, "the record has no text field; name it with --text-field")
 
 
 def with_envelope(posts: list[Post], envelope: Fields) -> list[Post]:

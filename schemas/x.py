@@ -10,6 +10,7 @@ from schemas.times import as_time
 
 PLATFORM = "x"
 
+TWARC_COLUMNS = ("__twarc.version", "public_metrics.like_count", "referenced_tweets.replied_to.id")
 # Names that only X uses. `author_id`, `full_text` and the like are too common to mark a record as X's.
 # Later versions of v2 say "post" where earlier ones say "tweet".
 OWN_FIELDS = frozenset(
@@ -18,6 +19,7 @@ OWN_FIELDS = frozenset(
         *("edit_history_tweet_ids", "note_tweet", "referenced_tweets"),
         *("edit_history_post_ids", "note_post", "referenced_posts"),
         *("public_metrics", "reply_settings", "context_annotations", "matching_rules", "__twarc"),
+        *TWARC_COLUMNS,
     }
 )
 LONG_TEXTS = (("note_tweet", "text"), ("note_post", "text"), ("extended_tweet", "full_text"))

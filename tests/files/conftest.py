@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from tests.files.reading import read_file
@@ -23,3 +25,18 @@ def texts(read):
         return [post.text for post in posts], broken
 
     return read_texts
+
+
+@pytest.fixture
+def run(tweetnorm, tmp_path, monkeypatch):
+    """The command, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run_normalize(*args, stdin=b"", **options):
+        done = subprocess.run(
+            [tweetnorm, "normalize", *args], input=stdin, capture_output=True, timeout=120, **options
+        )
+        assert b"Traceback" not in done.stderr
+        return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+    return run_normalize

@@ -1,5 +1,7 @@
 """Reads a file as `feed` and a worker do between them, which needs no model."""
 
+from pathlib import Path
+
 from schemas import Reader, ReadOptions, Unreadable
 from schemas.post import is_post
 from worker.files import Broken, FileOptions, read_records
@@ -18,3 +20,8 @@ def read_file(path, text_field=None, id_field=None, **file_options):
         except Unreadable as error:
             broken.append(Broken(record.topic, record.offset, error))
     return posts, broken
+
+
+def save(name, content):
+    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return name

@@ -150,7 +150,7 @@ def test_a_record_past_the_limit_costs_only_itself(texts, name, layout, line):
     assert texts(name, layout % ("x" * (MAX_RECORD_BYTES + 2**21))) == (["a", "b"], [line])
 
 
-@pytest.mark.parametrize("name", ["absent", "."])
-def test_a_file_that_cannot_be_opened(tmp_path, name):
-    with pytest.raises(FileError, match="Cannot read"):
+@pytest.mark.parametrize(("name", "cause"), [("absent", "Cannot read"), (".", "holds no file")])
+def test_a_file_that_cannot_be_opened(tmp_path, name, cause):
+    with pytest.raises(FileError, match=cause):
         read_file(tmp_path / name)

@@ -20,31 +20,11 @@ from subprocess import PIPE
 
 import pytest
 
+from tests.files.reading import save
 from worker.terminal import printable
 
+pytestmark = pytest.mark.usefixtures("run")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /proc and memory limits")
-
-
-@pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def run(tweetnorm):
-    def run_normalize(*args, stdin=b"", **options):
-        done = subprocess.run(
-            [tweetnorm, "normalize", *args], input=stdin, capture_output=True, timeout=120, **options
-        )
-        assert b"Traceback" not in done.stderr
-        return done.returncode, done.stdout.decode(), done.stderr.decode()
-
-    return run_normalize
-
-
-def save(name, content):
-    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return name
 
 
 def large_file(lines=6000):
@@ -75,7 +55,7 @@ def test_a_broken_line_is_reported_and_the_lines_stay_level(run):
 
 def test_several_files_of_different_kinds(run):
     files = [save("a.txt", "thx"), save("b.csv.gz", gzip.compress(b"id,text\n7,pls\n")), "-"]
-    status, out, err = run(*files, stdin=b'[\n{"text": "ppl"},\n\n{"body": "x"}]')
+    status, out, err = run(*files, stdin=b'[\n{"text": "ppl"},\n\n{"said": "x"}]')
     records = [json.loads(line) for line in out.splitlines()]
     assert [(r["normalized"], r["source"]["topic"], r["source"]["offset"]) for r in records] == [
         ("thanks", "a.txt", 1),

@@ -178,7 +178,9 @@ def test_what_a_json_writer_saves_reads_back(folder, texts, indent):
     [
         (
             TABLES[0] * 3,
-            lambda blocks: table_batches("a", blocks, b"\n", Header(("id", "text", "lang"), 1, ",")),
+            lambda blocks: table_batches(
+                "a", blocks, b"\n", Header(("id", "text", "lang"), 1, ",", text="text"), print
+            ),
         ),
         (FILES[0].replace(b"\n", b"\r\n"), lambda blocks: line_batches("a", blocks, b"\n", "jsonl")),
         (json.dumps(RECORDS[:4], indent=1).encode(), lambda blocks: document_batches("a", blocks, b"\n")),

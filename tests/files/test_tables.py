@@ -104,12 +104,12 @@ def test_commas_in_the_first_post_do_not_hide_the_tabs(texts, name):
             {},
             r"no text column \(found: id, author, body_html\). Name it with --text-field",
         ),
-        ("Tweet\nid,body\n1,a\n2,b\n", {}, "no text column"),
+        ("Tweet\nid,said\n1,a\n2,b\n", {}, "no text column"),
         ("id,text\n1,a\n", {"text_field": "body"}, "no column body"),
         ("id,text\n1,a\n", {"id_field": "key"}, "no column key"),
         ("text,text\na,b\n", {}, "more than one column called text"),
         ("1,a\n", {"columns": ("id", "body")}, "--columns must call one"),
-        (b"PK\x03\x04\x14\0\0\0\x08\0" + bytes(range(256)), {}, "is not text"),
+        (b"\x89PNG\x14\0\0\0\x08\0" + bytes(range(256)), {}, "is not text"),
     ],
 )
 def test_what_is_ambiguous_is_refused_with_its_cause(read, content, options, message):
@@ -137,8 +137,11 @@ def test_one_bad_byte_does_not_garble_a_utf_8_file(texts):
     assert texts("a.csv", "id,text\n1,café 😀\n".encode() + b"2,caf\xe9\n3,ok\n") == (["café 😀", "ok"], [3])
 
 
-def test_a_row_of_the_wrong_width_is_broken_not_cut(texts):
-    assert texts("a.csv", "id,text,lang\n1,hi, u there,en\n2,ok,en\n3,cut\n") == (["ok"], [2, 4])
+def test_a_row_is_broken_if_it_is_too_long_or_ends_before_its_text(texts):
+    assert texts("a.csv", "id,text,lang\n1,hi, u there,en\n2,ok,en\n3,short\n4\n") == (
+        ["ok", "short"],
+        [2, 5],
+    )
 
 
 def test_an_open_quote_costs_only_its_own_row(texts):
@@ -162,3 +165,39 @@ def test_rows_that_span_blocks_keep_their_text_and_line_numbers(texts):
 def test_a_header_too_long_to_be_read_whole_is_refused(read):
     with pytest.raises(FileError, match="64,000 bytes"):
         read("a.csv", "text," + ",".join(f"c{number}" for number in range(20_000)) + "\nthx\n")
+
+
+@pytest.mark.parametrize("missing", ["NA", "N/A", "\\N", "NULL"])
+def test_a_mark_for_a_missing_language_is_no_language(read, missing):
+    assert read("a.csv", f"id,text,lang\n1,u,{missing}\n")[0][0].lang is None
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("author,Content,likes\na,u,1\n", ["u"]),
+        ("id,title,selftext\n1,u,there\n", ["u\n\nthere"]),
+        ('id,text\n1,a\n\ufeff"id","text"\n2,text\n', ["a", "text"]),
+        ("text\na\ntext\n", ["a", "text"]),
+        ("id,text\n1,b'it\\xe2\\x80\\x99s\\nok'\n2,b\"it's\"\n", ["it’s\nok", "it's"]),
+        ("id,text\n1,b'day'\n2,plain\n", ["b'day'", "plain"]),
+        ("id,text,public_metrics.like_count\n1,a\\nb &amp;amp; c,3\n", ["a\nb &amp; c"]),
+        ("id,text\n1,a\\nb &amp; c\n", ["a\\nb &amp; c"]),
+    ],
+)
+def test_tables_as_other_programs_leave_them(texts, content, expected):
+    assert texts("a.csv", content) == (expected, [])
+
+
+@pytest.mark.parametrize(
+    ("ids", "is_told"),
+    [
+        (["1", "1.85E+18", "1,85E+18"], True),
+        (["1850000000000010000", "1850000000000020000", "1850000000000030000"], True),
+        (["1850000000000010000", "1850000000000020001", "1000"], False),
+    ],
+)
+def test_ids_that_a_spreadsheet_has_rounded_stay_and_are_told_of_once(read, capsys, ids, is_told):
+    posts, _ = read("a.csv", "tweet_id;text\n" + "".join(f"{each};u\n" for each in ids))
+    assert [post.id for post in posts] == ids
+    assert capsys.readouterr().err.count("column tweet_id") == is_told

@@ -113,6 +113,21 @@ def test_packed_posts_read_back_the_same_under_any_fields(name):
         assert read_with_deletions(packed.pack(found), text_field="body", id_field="key") == found
 
 
+@pytest.mark.parametrize(
+    ("record", "text"),
+    [
+        ({"body": "u", "action": "new"}, "u"),
+        ({"rawContent": "u", "content": "no"}, "u"),
+        ({"text": "", "body": "no"}, ""),
+        ({"message": "ok", "data": [{"text": "u"}]}, "u"),
+        ({"title": "u", "selftext": ""}, "u"),
+        ({"title": "u", "selftext": "there"}, "u\n\nthere"),
+    ],
+)
+def test_a_lesser_name_stands_for_the_text_only_where_nothing_else_does(record, text):
+    assert [post.text for post in read(record)] == [text]
+
+
 def test_a_long_post_of_an_archive_is_read_from_its_note():
     note = {"noteTweet": {"noteTweetId": "5", "core": {"text": "tea &amp; more", "urls": []}}}
     assert read(note) == [Post("tea & more", "5", None, {"core": {"urls": []}}, "x")]
@@ -237,10 +252,13 @@ def test_a_mistyped_field_is_refused_but_notices_are_still_skipped():
         ("secret".encode("utf-16-le"), "unsupported_format"),
         (b"\0\0\0\0\x07\x0csecret", "unsupported_format"),
         (b'{"secret": "secret"}', "no_text"),
-        (b'{"limit": {"n": 5}, "body": "secret"}', "no_text"),
-        (b'{"event": "comment", "payload": {"body": "secret"}}', "no_text"),
+        (b'{"limit": {"n": 5}, "said": "secret"}', "no_text"),
+        (b'{"event": "comment", "payload": {"said": "secret"}}', "no_text"),
         (b'{"event": "comment", "payload": "secret"}', "no_text"),
         (b"{}", "no_text"),
+        (b'{"content": "secret", "body": "secret"}', "no_text"),
+        (b'{"message": "secret", "code": 429}', "no_text"),
+        (b'{"body": {"said": "secret"}}', "no_text"),
         (b'{"text": ["secret"]}', "wrong_type"),
         (b'{"text": null}', "wrong_type"),
         (b'{"text": "secret", "id": true}', "wrong_type"),

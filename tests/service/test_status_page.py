@@ -46,7 +46,7 @@ def crowded(kafka):
     """A worker whose group has counted nine digits of everything, and has just read a long post."""
     many = 987_654_321
     counts = Counts(
-        many, many, 0, Counter(normalized=many), Counter(no_text=many), Counter(abbreviation=many)
+        many, many, 0, 0, Counter(normalized=many), Counter(no_text=many), Counter(abbreviation=many)
     )
     with Stream(kafka.address) as stream:
         stream.create(stream.input)

@@ -46,14 +46,14 @@ def test_without_a_topic_for_them_deletes_are_only_counted(embedded):
 
 
 def test_without_the_text_no_topic_holds_it_and_a_dead_letter_can_still_go_back(real):
-    real.send([json.dumps({"id": "1", "text": "thx ppl"}), json.dumps({"id": "2", "body": "thx all"})])
+    real.send([json.dumps({"id": "1", "text": "thx ppl"}), json.dumps({"id": "2", "said": "thx all"})])
     real.work("--omit", "text", "--show-posts")
     assert "thx" not in json.dumps(real.outputs())
     assert [(letter["raw"], letter["cut"]) for letter in real.letters()] == [("", True)]
     assert real.run("tail", "--no-follow").stdout == "+ thanks people  [abbreviation]\n"
 
     real.run("dead", "--resend")
-    real.work("--omit", "text", "--text-field", "body")
+    real.work("--omit", "text", "--text-field", "said")
     assert sorted(record["normalized"] for record in real.outputs()) == ["thanks all", "thanks people"]
 
 

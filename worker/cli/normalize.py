@@ -15,25 +15,30 @@ from schemas import ReadOptions
 from worker.cli.model_options import model_options, setting
 from worker.cli.read_options import file_options, omit_option, read_options
 from worker.files import FileError, FileOptions, open_sources
-from worker.files.convert import Converted, Converter
-from worker.files.destination import destination
-from worker.files.records import Batch
+from worker.files.containers import STDIN
+from worker.files.convert import Converter
+from worker.files.destination import OUTPUT_FORMATS, Sink, Write, destination, format_named
+from worker.files.records import Batch, Converted
 from worker.files.report import Report
-from worker.files.source import STDIN, Source
+from worker.files.source import Source
 
-OUTPUT_SUFFIXES = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 PARALLEL_FROM_BYTES = 4 * 2**20  # below this, starting processes costs more than it saves
 MAX_DEFAULT_JOBS = 4
 
 
 @click.command()
 @click.argument("files", nargs=-1, metavar="[FILE]...")
-@click.option("--to", type=click.Choice(["text", "jsonl", "csv"]), help="The output's format.")
+@click.option("--to", type=click.Choice(OUTPUT_FORMATS), help="The output's format.")
 @click.option(
     "-o",
     "--output",
     type=click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path),
     help="Write to this file, which appears only when it is whole.",
+)
+@click.option(
+    "--escape-formulas/--no-escape-formulas",
+    default=True,
+    help="In CSV, put an apostrophe before a cell that a spreadsheet would run.",
 )
 @click.option("-q", "--quiet", is_flag=True, help="No progress and no summary.")
 @setting(
@@ -47,6 +52,7 @@ def normalize(
     files: tuple[str, ...],
     to: str | None,
     output: Path | None,
+    escape_formulas: bool,
     quiet: bool,
     jobs: int | None,
     read_options: ReadOptions,
@@ -55,9 +61,10 @@ def normalize(
 ) -> None:
     """Normalize the posts in files, or on standard input.
 
-    Reads text lines, JSON Lines, JSON, an X archive's tweets.js, CSV and TSV, gzipped or not. Text lines
-    give text lines, and anything else gives JSON Lines records. A broken line is reported and passed
-    over, and the exit status is then 1.
+    Reads text lines, JSON Lines, JSON, services' exports, CSV, TSV and Parquet: compressed or not, and in
+    folders, zip or tar files. Unless the output's name says otherwise, text lines give text lines, and
+    anything else gives JSON Lines records. A broken line is reported and passed over, and the exit status
+    is then 1.
 
     \b
     Examples:
@@ -68,10 +75,12 @@ def normalize(
     output = None if output == Path("-") else output
     if not files and sys.stdin and sys.stdin.isatty() and not quiet:
         click.echo("Type a post on each line, and Ctrl-D to end.", err=True)
+    to = format_named(output, to)
     sources = open_sources(files or [STDIN], read_options, file_options)
+    to = to or ("text" if all(source.format == "text" for source in sources) else "jsonl")
     if is_large(sources):  # once, and not in each process
         normalizer.preload()
-    converter = Converter(normalizer, read_options, sources, to or output_format(output, sources))
+    converter = Converter(normalizer, read_options, sources, to, escape_formulas)
     on_screen = output is None and bool(sys.stdout) and sys.stdout.isatty()
     report = Report(sources, show_progress=not quiet and not on_screen and sys.stderr.isatty())
 
@@ -81,11 +90,12 @@ def normalize(
         with (
             destination(output, sources, lambda: not report.is_cut) as write,
             closing(report),
-            closing(convert_all(converter, sources, report, jobs)) as blocks,
+            sink_for(to, sources, read_options, write) as sink,
+            closing(convert_all(converter, sources, batches(sources, report, sink), jobs)) as blocks,
         ):
             write(converter.heading)
             for converted in blocks:
-                write(converted.output)
+                sink.add(converted)
                 report.add(converted)
             if output and report.counts.dead and not report.counts.posts:
                 raise FileError(f"No post could be read, so {output} was not written.")
@@ -97,19 +107,21 @@ def normalize(
     sys.exit(1 if report.counts.dead else 0)
 
 
-def output_format(output: Path | None, sources: Sequence[Source]) -> str:
-    named = output and OUTPUT_SUFFIXES.get(Path(output.name.lower().removesuffix(".gz")).suffix)
-    return named or ("text" if all(source.format == "text" for source in sources) else "jsonl")
+def sink_for(to: str, sources: Sequence[Source], options: ReadOptions, write: Write) -> Sink:
+    if to != "parquet":
+        return Sink(write)
+    from worker.files.parquet import ParquetSink  # its library is an extra
+
+    return ParquetSink([source.header for source in sources], options, write)
 
 
 def is_large(sources: Sequence[Source]) -> bool:
-    return sum(source.stat.st_size for source in sources) >= PARALLEL_FROM_BYTES
+    return sum(source.size for source in sources) >= PARALLEL_FROM_BYTES
 
 
 def convert_all(
-    converter: Converter, sources: Sequence[Source], report: Report, jobs: int | None
+    converter: Converter, sources: Sequence[Source], work: Iterator[tuple[Batch, str]], jobs: int | None
 ) -> Generator[Converted]:
-    work = batches(sources, report)
     # A live pipe must be answered at once, and only on Linux is it safe to fork with NumPy loaded.
     if sys.platform == "linux" and is_large(sources) and not any(source.live for source in sources):
         jobs = jobs or min(len(os.sched_getaffinity(0)), MAX_DEFAULT_JOBS)
@@ -120,10 +132,10 @@ def convert_all(
     return (block for job in work for block in converter(*job))
 
 
-def batches(sources: Sequence[Source], report: Report) -> Iterator[tuple[Batch, str]]:
+def batches(sources: Sequence[Source], report: Report, sink: Sink) -> Iterator[tuple[Batch, str]]:
     before = 0
     for source in sources:
-        for batch in source.batches():
+        for batch in source.batches(sink.keeps_types):
             report.bytes_read = before + source.bytes_read()
-            yield batch, source.format
-        before += source.stat.st_size
+            yield sink.hold(batch), source.format
+        before += source.size

@@ -59,6 +59,7 @@ def file_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option("--encoding", callback=known_encoding, metavar="NAME", help="Such as cp1252 or utf-16-le.")
     @click.option("--delimiter", callback=one_character, metavar="CHAR", help="Between a table's cells.")
     @click.option("--columns", metavar="NAME,...", help="Column names, for a table with no header.")
+    @click.option("--posts", metavar="PATH", help="Their list in a JSON document, such as chats[].messages.")
     @functools.wraps(command)
     def with_options(
         *args: Any,
@@ -66,11 +67,12 @@ def file_options(command: Callable[..., Any]) -> Callable[..., Any]:
         encoding: str | None,
         delimiter: str | None,
         columns: str | None,
+        posts: str | None,
         **kwargs: Any,
     ) -> Any:
         names = tuple(name.strip() for name in columns.split(",")) if columns else None
         try:
-            return command(*args, file_options=FileOptions(form, encoding, delimiter, names), **kwargs)
+            return command(*args, file_options=FileOptions(form, encoding, delimiter, names, posts), **kwargs)
         except FileError as error:
             raise click.ClickException(printable(str(error))) from error
 

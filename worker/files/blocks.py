@@ -1,16 +1,14 @@
-"""A file or pipe as blocks of UTF-8, unzipped and decoded, each given as soon as it has arrived."""
+"""A file or pipe as blocks of UTF-8, unpacked and decoded, each given as soon as it has arrived."""
 
 import codecs
 import contextlib
-import gzip
-import io
-import zlib
 from collections.abc import Iterable, Iterator
+from typing import Any
 
-from worker.files.records import FileError
+from worker.files.compression import damage, unpacking
+from worker.files.records import NoPosts
 
 BLOCK_BYTES = 2**20
-GZIP_MAGIC = b"\x1f\x8b"
 
 # Undecodable input becomes a byte that is never valid UTF-8, so that only its own line is refused.
 MARK_BAD = "tweetnorm-mark-bad"
@@ -28,18 +26,18 @@ class Damaged(Exception):
     """The rest of a file cannot be read."""
 
 
-def read_blocks(file: io.BufferedReader, live: bool) -> Iterator[bytes]:
+def read_blocks(file: Any, live: bool) -> Iterator[bytes]:
     """From a `live` pipe, a block is whatever has been written so far."""
     block = bytearray()
     try:
         start = file.peek(2)
-        stream = gzip.GzipFile(fileobj=file) if start.startswith(GZIP_MAGIC) else file
+        stream = unpacking(file) if start else file
         while start and (piece := stream.read1(BLOCK_BYTES)):
             block += piece
             if live or len(block) >= BLOCK_BYTES:
                 yield bytes(block)
                 block.clear()
-    except (OSError, EOFError, zlib.error) as error:
+    except damage() as error:
         yield bytes(block)
         raise Damaged(f"the rest of the file cannot be read: {error}") from None
     yield bytes(block)
@@ -55,7 +53,7 @@ def encoding_of(head: bytes, name: str) -> tuple[str, str | None]:
 
     encoding = detect(head)
     if encoding is None:
-        raise FileError(
+        raise NoPosts(
             f"{name} is not text. Unpack it, or save it as CSV or JSON. "
             "If it is text, name its encoding with --encoding."
         )

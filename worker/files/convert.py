@@ -3,39 +3,44 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from normalizer import Normalizer
 from schemas import ReadOptions, Reason, Unreadable
 from worker.counts import Counts
-from worker.files.records import Batch, Broken, FileError
+from worker.files.records import Batch, Converted, FileError
 from worker.files.source import Source
-from worker.files.writers import CsvWriter, text_lines
+from worker.files.writers import CsvWriter, post_lines, result_lines, text_lines
 from worker.pipeline import Outcome, Pipeline, Render
 
-
-class Converted(NamedTuple):
-    output: bytes
-    broken: list[Broken]
-    counts: Counts
+DELIMITERS = {"csv": ",", "tsv": "\t"}
 
 
 class Converter:
-    """`to` is text, jsonl or csv. `heading` goes before the first block."""
+    """`to` is text, jsonl, csv, tsv or parquet. `heading` goes before the first block."""
 
     def __init__(
-        self, normalizer: Normalizer, read_options: ReadOptions, sources: Sequence[Source], to: str
+        self,
+        normalizer: Normalizer,
+        read_options: ReadOptions,
+        sources: Sequence[Source],
+        to: str,
+        escapes_formulas: bool = True,
     ) -> None:
         self.heading = b""
         self._to = to
-        render: Render | None = text_lines if to == "text" else None
+        render: Render | None = None
         render_table = render
         if to == "text":
             if "normalized" in read_options.omit:
                 raise FileError("--omit normalized leaves nothing to write as text. Add --to jsonl.")
+            render, render_table = text_lines, text_lines
             read_options = replace(read_options, extra=())
-        if to == "csv":
-            writer = CsvWriter([source.header for source in sources], read_options)
+        elif to == "parquet":
+            render, render_table = post_lines, result_lines
+        elif delimiter := DELIMITERS.get(to):
+            writer = CsvWriter(
+                [source.header for source in sources], read_options, delimiter, escapes_formulas
+            )
             render, render_table = writer.post_rows, writer.table_rows
             self.heading = writer.heading + b"\n"
         self._pipeline = Pipeline(normalizer, read_options, render=render)
@@ -63,7 +68,9 @@ class Converter:
         ]
         broken.sort(key=lambda part: part.line or 0)
         unread = Counts(len(batch.broken), dead=Counter(part.error.reason.value for part in batch.broken))
-        return Converted(b"\n".join([*rows, b""]), broken, outcome.counts() + unread)
+        return Converted(
+            b"\n".join([*rows, b""]), broken, outcome.counts() + unread, outcome.size, outcome.origins
+        )
 
 
 def line_for_line(batch: Batch, outcome: Outcome) -> list[bytes]:

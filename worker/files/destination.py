@@ -1,6 +1,5 @@
 """Where `normalize` writes: standard output, or a file that appears only when it is whole."""
 
-import gzip
 import os
 import stat
 import sys
@@ -8,12 +7,62 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
+from typing import Self
 
-from worker.files.records import FileError
-from worker.files.source import Source
+from worker.files.compression import packing, suffixes
+from worker.files.containers import workbook
+from worker.files.records import Batch, Converted, FileError
+from worker.files.source import SUFFIXES, Source
 from worker.terminal import printable_lines
 
 Write = Callable[[bytes], None]
+
+OUTPUT_FORMATS = ("text", "jsonl", "csv", "tsv", "parquet")
+BY_SUFFIX = SUFFIXES | {".json": "jsonl", ".txt": "text", ".parquet": "parquet"}
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
+NOT_WRITTEN = (
+    *(".zip", ".tar", ".tgz", ".7z", ".rar", ".lz4", ".br", ".zstd", ".gzip", ".pq"),
+    *(".arrow", ".feather", ".avro", ".orc", ".h5", ".pkl", ".pickle", ".db", ".sqlite", ".duckdb"),
+    *(".xml", ".html", ".yaml", ".yml", ".rds", ".dta", ".sav"),
+)
+
+
+class Sink:
+    """Takes what the batches give, in their order."""
+
+    keeps_types = False
+
+    def __init__(self, write: Write) -> None:
+        self._write = write
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        pass
+
+    def hold(self, batch: Batch) -> Batch:
+        """Note a batch before it is worked on, and return what that work needs."""
+        return batch
+
+    def add(self, converted: Converted) -> None:
+        self._write(converted.output)
+
+
+def format_named(path: Path | None, to: str | None) -> str | None:
+    """The format that was asked for, by the flag or else by the name."""
+    suffix, compression = suffixes(path.name) if path else ("", "")
+    if suffix in WORKBOOKS:
+        raise workbook(str(path))
+    to = to or BY_SUFFIX.get(suffix)
+    if suffix in NOT_WRITTEN or (to == "parquet" and compression):
+        raise FileError(
+            f"Cannot write a {suffix}{compression} file. End the name in .parquet; or in .jsonl, .csv, "
+            ".tsv or .txt, with .gz, .bz2, .xz or .zst after it if you like."
+        )
+    if to == "parquet" and not path and sys.stdout and sys.stdout.isatty():
+        raise FileError("Parquet is not for a terminal. Name a file with -o.")
+    return to
 
 
 @contextmanager
@@ -33,8 +82,8 @@ def destination(
                 draft = stack.enter_context(replacing(path, sources, is_whole))
                 file = stack.enter_context(draft.open("wb"))
             terminal = file.isatty()
-            zipped = path is not None and path.suffix.lower() == ".gz"
-            packer = stack.enter_context(gzip.GzipFile("", "wb", 4, file, mtime=0)) if zipped else None
+            compression = path and suffixes(path.name)[1]
+            packer = stack.enter_context(packing(file, compression)) if compression else None
 
             def write(data: bytes) -> None:
                 (packer or file).write(printable_lines(data.decode()).encode() if terminal else data)

@@ -2,18 +2,21 @@
 
 import csv
 import io
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
+from typing import Any
 
 from schemas import ReadOptions
 from schemas.fields import first_named, plain_name
-from schemas.flat import ID_NAMES, LANG_NAMES, TEXT_NAMES
-from worker.files.records import FileError, FileOptions
+from schemas.flat import ID_NAMES, LANG_NAMES, LESSER_TEXT_NAMES, RAW_TEXT_NAME, TEXT_NAMES, Layout
+from worker.files.records import FileError, FileOptions, NoPosts
 
 DELIMITERS = ",;\t|"
 NO_DELIMITER = "\x1f"  # for a table of one column, whose commas belong to the text
 SAMPLE_LINES = 30
 SAMPLE_CHARS = 64_000
 SNIFFED_CHARS = 1000  # of each line, as the sniffer is slow on long ones
+BYTES_LITERAL = re.compile(r"""b(['"])((?:\\[\\'"nrt]|\\x[0-9a-f]{2}|(?!\1)[ -\[\]-~])*+)\1""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +27,10 @@ class Header:
     line: int
     delimiter: str
     spaced: bool = False  # a space follows each delimiter
+    text: str = ""  # the key of that column
+    id: str | None = None
+    has_bytes_literals: bool = False  # for texts, as Python 3 writes them when given bytes
+    types: Any = None  # Arrow's schema, of a Parquet file
 
     @property
     def keys(self) -> list[str]:
@@ -129,6 +136,9 @@ def find_header(
         header: Header | None = Header(options.columns, 0, first.delimiter, first.spaced)
     else:
         header = named_header(lines, text_names, options.delimiter)
+        if not header and not read.text_field:
+            header = named_header(lines, (RAW_TEXT_NAME, *LESSER_TEXT_NAMES), options.delimiter)
+            header = header if header and Layout(header.keys).texts else None
         if header and not is_table and not is_plainly_header(lines, header):
             header = None
         elif header and not options.delimiter and is_title(lines, header):
@@ -142,26 +152,36 @@ def find_header(
         raise FileError(
             f"The header of {name} does not end within its first {SAMPLE_CHARS:,} bytes, the limit."
         )
-    check_columns(name, header, text_names, read.id_field)
-    return header
+    header = with_columns(name, header, read)
+    place = header.keys.index(header.text)
+    rows = rows_from(lines, replace(header, line=header.line + 1))
+    rows = rows[:-1] if len(lines) == SAMPLE_LINES or len(head) > SAMPLE_CHARS else rows  # it may be cut
+    texts = [row[place] for row in rows if len(row) > place and row[place] not in ("", header.text)]
+    return replace(header, has_bytes_literals=bool(texts) and all(map(BYTES_LITERAL.fullmatch, texts)))
 
 
-def check_columns(name: str, header: Header, text_names: tuple[str, ...], id_field: str | None) -> None:
-    text = first_named(header.cells, text_names)
+def with_columns(name: str, header: Header, read: ReadOptions) -> Header:
+    """The header, knowing which columns have the text and the id."""
+    layout, field = Layout(keys := header.keys), read.text_field
+    text = first_named(keys, [field]) if field else next(iter(layout.texts), None)
+    if text is None and header.types is not None:
+        missing = f"column {field}" if field else "text column"
+        raise NoPosts(f"{name} has no {missing} (found: {listed(header)}). Name it with --text-field.")
     if text is None:
-        wanted = "text" if text_names is TEXT_NAMES else text_names[0]
-        raise FileError(f"--columns must call one of the columns of {name} {wanted}.")
+        raise FileError(f"--columns must call one of the columns of {name} {field or 'text'}.")
     if header.cells.count(text) > 1:
         raise FileError(f"{name} has more than one column called {text}. Rename all but one.")
-    if id_field and first_named(header.cells, [id_field]) is None:
-        raise FileError(f"{name} has no column {id_field} (found: {listed(header)}). Check --id-field.")
+    id_key = first_named(keys, [read.id_field]) if read.id_field else layout.id
+    if read.id_field and id_key is None:
+        raise FileError(f"{name} has no column {read.id_field} (found: {listed(header)}). Check --id-field.")
+    return replace(header, text=text, id=id_key)
 
 
-def no_text_column(name: str, first: Header, text_field: str | None, is_table: bool) -> FileError:
+def no_text_column(name: str, first: Header, text_field: str | None, is_table: bool) -> NoPosts:
     missing = f"column {text_field}" if text_field else "text column"
     has = "has" if is_table else "looks like a table, but has"
     names = ",".join([f"c{number}" for number in range(1, min(len(first.cells), 10))] + ["text"])
-    return FileError(
+    return NoPosts(
         f"{name} {has} no {missing} (found: {listed(first)}). "
         f"Name it with --text-field. If there is no header, name the columns, as in --columns {names}. "
         "If each line is a post, give --from text."

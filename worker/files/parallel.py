@@ -9,8 +9,8 @@ from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
-from worker.files.convert import Converted, Converter
-from worker.files.records import Batch, FileError
+from worker.files.convert import Converter
+from worker.files.records import Batch, Converted, FileError
 
 BATCHES_PER_PROCESS = 3
 # A batch that gives more is left to the parent, which can write as it goes.

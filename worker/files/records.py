@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
-from typing import ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from schemas import Reason, Unreadable
+from worker.counts import Counts
 
 FORMATS = ("text", "jsonl", "json", "csv", "tsv")
 BATCH_RECORDS = 1000
@@ -13,6 +14,10 @@ BATCH_RECORDS = 1000
 
 class FileError(Exception):
     """A file cannot be read or written at all. The message names the file, the cause and the remedy."""
+
+
+class NoPosts(FileError):
+    """A file holds something else, which in a folder or an archive is no fault."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +28,7 @@ class FileOptions:
     encoding: str | None = None
     delimiter: str | None = None
     columns: tuple[str, ...] | None = None
+    posts: str | None = None  # the path to their list, in a JSON document
 
 
 @dataclass(slots=True)
@@ -62,6 +68,7 @@ class Batch:
     values: Sequence[bytes] = ()
     broken: list[Broken] = field(default_factory=list)
     lines: Sequence[int] = ()  # where they differ from the offsets
+    typed: Any = None  # the rows as Arrow has them, if they go from Parquet to Parquet
 
     @property
     def partitions(self) -> list[int]:
@@ -82,9 +89,20 @@ class Batch:
     def part(self, start: int, stop: int | None = None) -> Batch:
         """The broken lines go with the first part."""
         part, broken = slice(start, stop), [] if start else self.broken
-        return Batch(self.topic, self.offsets[part], self.values[part], broken, self.lines[part])
+        typed = None if self.typed is None else self.typed[part]
+        return Batch(self.topic, self.offsets[part], self.values[part], broken, self.lines[part], typed)
 
     def split(self) -> Iterator[Batch]:
         """Parts of a size that the normalizer is quickest on."""
         for at in range(0, len(self.values) or len(self.broken[:1]), BATCH_RECORDS):
             yield self.part(at, at + BATCH_RECORDS)
+
+
+class Converted(NamedTuple):
+    """What the next `size` records of a batch gave."""
+
+    output: bytes
+    broken: list[Broken]
+    counts: Counts
+    size: int
+    origins: Sequence[int]  # of each row of the output

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from worker.counts import Counts
-from worker.files.convert import Converted
+from worker.files.records import Converted
 from worker.files.source import Source
 from worker.terminal import printable
 
@@ -21,7 +21,7 @@ class Report:
         self.counts = Counts()
         self.bytes_read = 0
         self.is_cut = False  # an input ended before it should
-        self._size = None if any(source.live for source in sources) else sum(s.stat.st_size for s in sources)
+        self._size = None if any(source.live for source in sources) else sum(s.size for s in sources)
         self._show_progress = show_progress
         self._started = time.monotonic()
         self._bar: Any = None
