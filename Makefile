@@ -36,7 +36,7 @@ kafka: .venv/installed
 faults: .venv/installed
 	@$(BIN)/python -m tests.stream.faults $(ARGS)
 
-bench: .venv/installed
+bench: .venv/installed-dev
 	@$(BIN)/python -m benchmarks $(ARGS)
 
 models: .venv/installed-dev

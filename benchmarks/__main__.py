@@ -21,7 +21,7 @@ BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
     for benchmark in (
         *(library.library, library.single, library.unusual, library.preparing, accuracy.accuracy),
-        *(files.files, files.start, files.records, files.cores),
+        *(files.files, files.start, files.records, files.ways_in, files.cores),
         *(throughput.worker, throughput.quix, throughput.faust),
         *(throughput.worker_records, throughput.scale),
         *(latency.latency, operations.commands, operations.idle, operations.memory),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks import texts
+from benchmarks import texts, ways
 from benchmarks.bench import CORES, Bench, columns, expect, peers_python
 from benchmarks.report import Row
 from tests.stream.rig import TWEETNORM
@@ -38,6 +38,16 @@ def records(bench: Bench) -> Iterator[Row]:
     yield from _against_library(bench, posts, paths)
 
 
+def ways_in(bench: Bench) -> Iterator[Row]:
+    """normalize on compressed files, archives, exports and Parquet, each with 1,000 posts and with all."""
+    for posts in bench.posts[:1000], bench.posts:
+        paths = {
+            name: (bench.write(file, make(posts)), bench.write(f"one-{file}", make(ONE_POST)))
+            for name, (file, make) in ways.WAYS_IN.items()
+        }
+        yield from _against_library(bench, posts, paths)
+
+
 def _against_library(
     bench: Bench,
     posts: list[str],
@@ -46,10 +56,14 @@ def _against_library(
     aim: float | None = None,
 ) -> Iterator[Row]:
     def micros(full: Path, one: Path) -> float:
-        before = bench.run([*NORMALIZE, one])[0].cpu
-        spent, output = bench.run([*NORMALIZE, full])
-        start_up = (before + bench.run([*NORMALIZE, one])[0].cpu) / 2
-        expect(output.count(b"\n"), len(posts), f"lines from {full.name}")
+        is_parquet = full.suffix == ".parquet"
+        command = [*NORMALIZE, "--to", "parquet"] if is_parquet else NORMALIZE
+        before = bench.run([*command, one])[0].cpu
+        spent, output = bench.run([*command, full])
+        start_up = (before + bench.run([*command, one])[0].cpu) / 2
+        expect(
+            ways.rows_in(output) if is_parquet else output.count(b"\n"), len(posts), f"rows from {full.name}"
+        )
         return 1e6 * (spent.cpu - start_up) / len(posts)
 
     library, *commands = bench.rounds(

@@ -108,7 +108,7 @@ def test_commas_in_the_first_post_do_not_hide_the_tabs(texts, name):
         ("id,text\n1,a\n", {"text_field": "body"}, "no column body"),
         ("id,text\n1,a\n", {"id_field": "key"}, "no column key"),
         ("text,text\na,b\n", {}, "more than one column called text"),
-        ("1,a\n", {"columns": ("id", "body")}, "--columns must call one"),
+        ("1,a\n", {"columns": ("id", "said")}, "--columns must call one"),
         (b"\x89PNG\x14\0\0\0\x08\0" + bytes(range(256)), {}, "is not text"),
     ],
 )
