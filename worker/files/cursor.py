@@ -7,11 +7,24 @@ from collections.abc import Iterable, Iterator
 
 from schemas import Reason, Unreadable
 from schemas.limits import MAX_RECORD_BYTES
-from worker.files.blocks import BLOCK_BYTES, Damaged
+from worker.files.blocks import Damaged
 from worker.files.documents import find_end
 from worker.files.lines import too_long
 
 GAP = re.compile(r"[\s,:\ufeff]*")
+_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
+_FLAT = rf'(?:[^"\[\]{{}}]++|{_STRING})'
+UP_TO_A_BRACKET = re.compile(rf"(?:{_FLAT}|\{{{_FLAT}*+\}})*+")  # and over objects that hold no other
+PLAIN_CELL = re.compile(rf"\s*+(?:({_STRING})\s*+:\s*+)?({_STRING}|[\w.+-]++)\s*+,")
+PLAIN_CELLS = re.compile(f"(?:{PLAIN_CELL.pattern})++")
+
+
+def cut_short() -> Unreadable:
+    return Unreadable(Reason.BAD_JSON, "the file ends before its JSON does")
+
+
+def _end_of(anything: re.Pattern[str], text: str, start: int) -> int:
+    return match.end() if (match := anything.match(text, start)) else start
 
 
 class Cursor:
@@ -26,8 +39,7 @@ class Cursor:
     def peek(self) -> str:
         """The first character of what comes next, or none at the end."""
         while True:
-            gap = GAP.match(self._text, self._at)
-            self._advance(gap.end() if gap else self._at)
+            self._advance(_end_of(GAP, self._text, self._at))
             if self._at < len(self._text) or not self._read_on():
                 return self._text[self._at : self._at + 1]
 
@@ -67,16 +79,40 @@ class Cursor:
         self._at += 1
         while (following := self.peek()) != closing:
             if not following:
-                raise Unreadable(Reason.BAD_JSON, "the file ends before its JSON does")
+                raise cut_short()
             yield
         self._at += 1
 
+    def cells(self) -> Iterator[list[tuple[str, str]]]:
+        """The names, if any, and the values of an object or array, as written. Plain ones come in runs."""
+        is_object = self.peek() == "{"
+        for _ in self.items():
+            if run := PLAIN_CELLS.match(self._text, self._at):
+                cells = PLAIN_CELL.findall(self._text, *run.span())
+                self._advance(run.end())
+                yield cells
+            else:
+                yield [(self.whole() if is_object else "", self.whole())]
+
     def skip(self) -> None:
-        if self.peek() not in ("{", "["):
+        if self.peek() in ("{", "["):
+            self._at += 1
+            self.leave()
+        else:
             self.whole()
-        elif self.value(BLOCK_BYTES) is None:
-            for _ in self.items():  # a name is skipped as a value is
-                self.skip()
+
+    def leave(self) -> None:
+        """Go past the end of the object or array that the cursor is in."""
+        depth = 1
+        while depth:
+            self._advance(_end_of(UP_TO_A_BRACKET, self._text, self._at))
+            if (bracket := self._text[self._at : self._at + 1]) in ("{", "[", "}", "]"):
+                depth += 1 if bracket in "{[" else -1
+                self._at += 1
+            elif len(self._text) - self._at > MAX_RECORD_BYTES:
+                raise too_long("value")
+            elif not self._read_on():
+                raise cut_short()
 
     def _is_closed(self, end: int) -> bool:
         """A number may go on in the next block."""

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain
+from zlib import crc32
 
 from schemas import Reason, Unreadable
 from schemas.decoding import too_deep
@@ -61,41 +63,36 @@ def _places(cursor: Cursor, is_list: Callable[[Steps], bool], keys: Steps) -> It
             yield from _places(cursor, is_list, (*keys, key))
 
 
-def _record(names: Iterable[str], cells: Iterable[str]) -> str:
-    return "{" + ",".join([f"{name}:{cell}" for name, cell in zip(names, cells, strict=False)]) + "}"
+def _template(names: Iterable[str]) -> str:
+    return "{" + ",".join(f"{json.dumps(name).replace('%', '%%')}:%s" for name in names) + "}"
 
 
 def rows_of_columns(cursor: Cursor) -> Iterator[str]:
-    """pandas' default. Every column is held, as one string, until the last has come."""
-    columns = {}
+    """pandas' default. Every column is held, in a few long strings, until the last has come."""
+    columns, orders = {}, set()
     for name in cursor.names():
         if cursor.peek() not in ("{", "["):
             raise Unreadable(Reason.BAD_ROW, "a column is not an object or an array")
-        column, order = bytearray(), 0
-        for label in cursor.names() if cursor.peek() == "{" else cursor.items():
-            order = hash((order, label))
-            column += cursor.whole().encode(errors="surrogateescape") + b"\0"  # which JSON never holds
-        columns[json.dumps(name)] = column, order
-    if len({order for _, order in columns.values()}) > 1:
+        runs, order = [], 0
+        for cells in cursor.cells():
+            labels, values = zip(*cells, strict=True)
+            order = crc32("".join([label + "\0" for label in labels]).encode(errors="replace"), order)
+            runs.append("\0".join(values).encode(errors="surrogateescape"))  # JSON never holds a null
+        columns[name] = chain.from_iterable(run.decode(errors="surrogateescape").split("\0") for run in runs)
+        orders.add(order)
+    if len(orders) > 1:
         raise Unreadable(Reason.BAD_ROW, "the columns do not have the same rows")
-    for cells in zip(*(_cells(column) for column, _ in columns.values()), strict=True):
-        yield _record(columns, cells)
-
-
-def _cells(column: bytearray) -> Iterator[str]:
-    start = 0
-    while (end := column.find(0, start)) >= 0:
-        yield column[start:end].decode(errors="surrogateescape")
-        start = end + 1
+    return map(_template(columns).__mod__, zip(*columns.values(), strict=False))
 
 
 def rows_under_names(cursor: Cursor, names: list[str]) -> Iterator[str]:
     """pandas' split form."""
+    template = _template(names)
     for _ in _places(cursor, lambda keys: keys == ("data",), ()):
         for _ in cursor.items():
             if cursor.peek() != "[" or len(cells := [cursor.whole() for _ in cursor.items()]) != len(names):
                 raise Unreadable(Reason.BAD_ROW, f"a row does not have {len(names)} cells, as the header has")
-            yield _record(names, cells)
+            yield template % tuple(cells)
 
 
 def export_batches(name: str, blocks: Iterable[bytes], find: Finder) -> Iterator[Batch]:

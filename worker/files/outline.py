@@ -57,7 +57,7 @@ def finder_for(name: str, start: Callable[[], Iterable[bytes]], options: ReadOpt
     if type(document) is dict and (values := list(document.values())):
         names, rows = document.get("columns"), document.get("data", [])
         if type(names) is list and type(rows) is list and all(type(row) is list for row in rows):
-            return partial(rows_under_names, names=[json.dumps(str(each)) for each in names])
+            return partial(rows_under_names, names=list(map(str, names)))
         if all(type(value) is dict and has_text(value) for value in values[:-1] or values):
             return at_path(ANY_KEY)
         if _are_columns(values) and (has_text(document) or not is_whole):
@@ -98,8 +98,8 @@ def _sample(cursor: Cursor, holder: Any, key: Any) -> None:
         inner: Iterator[Any] = cursor.names() if opening == "{" else cursor.items()
         for each in islice(inner, SAMPLED_KEYS if opening == "{" else SAMPLED_ITEMS):
             _sample(cursor, value, each)
-        for _ in inner:
-            cursor.skip()
+        for _ in islice(inner, 1):
+            cursor.leave()
 
 
 def _are_columns(values: list[Any]) -> bool:
