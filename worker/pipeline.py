@@ -84,7 +84,7 @@ class Pipeline:
     ) -> None:
         self._normalizer, self._options, self._writes_deletes = normalizer, read_options, writes_deletes
         self._render = render or partial(output_records, omit=read_options.omit)
-        self._reader = PortionReader(normalizer, read_options)
+        self.reader = PortionReader(normalizer, read_options)
         self._max_output_bytes = max_output_bytes or sys.maxsize
 
     def process(
@@ -96,7 +96,7 @@ class Pipeline:
         become dead letters. `envelopes` has the bytes that will be added to each output of a record.
         """
         envelopes = envelopes or {}
-        size, posts, tombstones, skipped, deletions, failures = self._reader.read(records.values, envelopes)
+        size, posts, tombstones, skipped, deletions, failures = self.reader.read(records.values, envelopes)
         has_pages = any(posts.indexes)
         results = (self._normalize_distinct if has_pages else self._normalize)(posts, failures)
         outputs = self._write(records, posts, results, envelopes, failures)

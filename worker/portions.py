@@ -1,5 +1,6 @@
 """Reads as many records as can be processed in about a second, and refuses any that is past its allowance."""
 
+import sys
 import traceback
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
@@ -27,6 +28,10 @@ LARGE_RECORD_BYTES = 1024
 type Failures = dict[int, Unreadable]
 
 
+class TooHeavy(Exception):
+    """A record gives more than `PortionReader.heaviest`, which is no fault of its own."""
+
+
 class Portion(NamedTuple):
     size: int  # in records
     posts: Posts
@@ -39,6 +44,7 @@ class Portion(NamedTuple):
 class PortionReader:
     def __init__(self, normalizer: Normalizer, options: ReadOptions) -> None:
         self._normalizer, self._reader, self._alike = normalizer, Reader(options), AlikeReader(options)
+        self.heaviest = sys.maxsize
 
     def read(self, values: Sequence[bytes | None], envelopes: Mapping[int, int]) -> Portion:
         """`envelopes` has, by record, the bytes that will be added to each of its outputs."""
@@ -73,6 +79,8 @@ class PortionReader:
                     found = list(filter(is_post, found))
                 if len(value) > LARGE_RECORD_BYTES or place in envelopes:
                     output_bytes += self._admit(found, len(value), envelopes.get(place, 0))
+            except TooHeavy:
+                raise
             except Exception as error:
                 failures[place] = as_unreadable(error)
                 if failures[place].reason in (Reason.TOO_LARGE, Reason.OUTPUT_TOO_LARGE):
@@ -103,6 +111,8 @@ class PortionReader:
             chars += len(post.text)
             size += envelope + len(written) + len(post.text)
             check_size(size, allowance.output_bytes)
+            if size > self.heaviest:
+                raise TooHeavy
         # Any text is quick enough at the length of one post.
         if chars > MAX_POST_CHARS:
             texts = [text for text, _ in dict.fromkeys((post.text, post.lang) for post in posts)]

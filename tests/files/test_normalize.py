@@ -276,3 +276,10 @@ def test_a_row_past_the_limit_for_a_record_is_refused_among_any_neighbours(run):
     status, output, errors = run("posts.csv")
     assert (status, output.count("\n")) == (1, 30)
     assert "posts.csv:32: the record has 18,000," in errors
+
+
+def test_a_page_too_heavy_for_a_child_is_done_by_the_parent_in_its_place(run):
+    page = json.dumps({"data": [{"text": "u"}] * 1000, "shared": "x" * 9000})
+    status, out, _ = run(large_file(), save("page.jsonl", page), "large.jsonl", "--jobs", "2")
+    names = [json.loads(line)["source"]["topic"] for line in out.splitlines()]
+    assert (status, names) == (0, ["large.jsonl"] * 6000 + ["page.jsonl"] * 1000 + ["large.jsonl"] * 6000)

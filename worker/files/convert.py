@@ -46,12 +46,17 @@ class Converter:
         self._pipeline = Pipeline(normalizer, read_options, render=render)
         self._table_pipeline = Pipeline(normalizer, read_options, render=render_table)
 
+    def give_up_above(self, output_bytes: int) -> None:
+        """From now on, raise `TooHeavy` for a record that gives more, before the memory is spent."""
+        self._pipeline.reader.heaviest = self._table_pipeline.reader.heaviest = output_bytes
+
     def __call__(self, batch: Batch, source_format: str) -> Iterator[Converted]:
         pipeline = self._table_pipeline if source_format == "table" else self._pipeline
         while True:
             outcome = pipeline.process(batch)
             done, batch = batch.part(0, outcome.size), batch.part(outcome.size)
             yield self._converted(done, outcome, source_format)
+            del outcome  # or two would be held at once
             if not batch.values:
                 return
 

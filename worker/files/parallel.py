@@ -11,6 +11,7 @@ from concurrent.futures.process import BrokenProcessPool
 
 from worker.files.convert import Converter
 from worker.files.records import Batch, Converted, FileError
+from worker.portions import TooHeavy
 
 BATCHES_PER_PROCESS = 3
 # A batch that gives more is left to the parent, which can write as it goes.
@@ -46,6 +47,7 @@ def convert_in_parallel(
 def start_child(converter: Converter) -> None:
     global _converter
     _converter = converter
+    converter.give_up_above(MAX_RETURNED_BYTES)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C for all
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=end_with_parent, daemon=True).start()
@@ -59,8 +61,11 @@ def end_with_parent() -> None:
 
 def convert(batch: Batch, source_format: str) -> list[Converted]:
     blocks, size = [], 0
-    for block in _converter(batch, source_format):
-        if (size := size + len(block.output)) > MAX_RETURNED_BYTES:
-            return []
-        blocks.append(block)
+    try:
+        for block in _converter(batch, source_format):
+            if (size := size + len(block.output)) > MAX_RETURNED_BYTES:
+                raise TooHeavy
+            blocks.append(block)
+    except TooHeavy:
+        return []
     return blocks
