@@ -10,10 +10,13 @@ import orjson
 from schemas.fields import plain_name
 
 # Where sources keep a long, marked-up, earlier or quoted text: full_text, rawContent, text/plain.
-TEXT_NAME = re.compile(r"^(?i:text)(?![a-z])|(?:(?<![A-Za-z])(?i:(?:full)?text|content|tweet)|Text|Content)$")
+TEXT_NAME = re.compile(
+    r"^(?i:text)(?![a-z])|(?:(?<![A-Za-z])(?i:(?:full)?text|content|tweet|summary)|Text|Content)$"
+)
 NO_WORDING = re.compile(r"(?i:true|false|null|[\d.]*+)")
 LINK = re.compile(r"https?://\S++")
 TAG_LISTS = ("hashtags", "symbols")  # X calls a tag's name its text
+IN_EACH_LANGUAGE = ("contentMap", "summaryMap")  # ActivityPub's
 # A copy may be cut or added to, so pieces of this length are looked for. One under the least is in anything.
 PIECE_CHARS, LEAST_PIECE_CHARS = 24, 12
 
@@ -35,11 +38,12 @@ class Copies:
             return {
                 name: item if type(item) is str or name.endswith(TAG_LISTS) else self.without(item)
                 for name, item in value.items()
-                if type(item) is not str or not self.is_one(item, name)
+                if not (self.is_one(item, name) if type(item) is str else name in IN_EACH_LANGUAGE)
             }
         if type(value) is list:
             return list(map(self.without, value))
-        return None if type(value) is str and self.is_one(value) else value
+        string = value.decode(errors="replace") if type(value) is bytes else value
+        return None if type(string) is str and self.is_one(string) else value
 
     def is_one(self, string: str, name: str = "") -> bool:
         if name and self._names_a_text(name) and not NO_WORDING.fullmatch(string):

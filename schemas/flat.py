@@ -20,7 +20,7 @@ LESSER_TEXT_NAMES = (
 )
 # snscrape has this beside its `content`.
 RAW_TEXT_NAME = "raw_content"
-ERROR_NAMES = ("code", "error", "level")  # whose `message` is no post
+ERROR_NAMES = ("code", "error", "level", "status", "ok", "success")  # whose `message` is no post
 ID_NAMES = ("id_str", "id", "tweet_id", "status_id", "post_id")
 LANG_NAMES = ("lang", "language", "langs")
 TIME_NAMES = ("created_at", "created_utc", "date_unixtime", "timestamp", "date", "ts")

@@ -88,6 +88,15 @@ def test_an_archive_that_is_cut_gives_what_it_has_and_says_so(tmp_path):
     assert broken[-1].is_cut
 
 
+def test_damage_between_the_files_of_an_archive_is_no_end(texts):
+    whole = tar_of({"a.jsonl": LINES, "b.csv": TABLE})
+    wrong_sum = gzip.compress(whole)[:-8] + bytes(8)
+    for content in whole[:1030] + b"?" + whole[1031:], whole[:1100], wrong_sum:
+        found, broken = texts("a.tar", content)
+        assert (found[:2], broken) == (["one", "two"], [None])
+    assert texts("a.tar", whole + whole) == (["one", "two", "three"] * 2, [])
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

@@ -41,6 +41,7 @@ DOCUMENTS = {
         "description": "of it",
         "comments": [{"text": "one"}, {"text": "two & so"}],
     },
+    "a reply": {"status": "ok", "message": "success", "messages": [{"text": "one"}, {"text": "two & so"}]},
     "pages": [{"ok": True, "messages": [{"text": "one"}]}, {"ok": True, "messages": [{"text": "two & so"}]}],
     "an outbox": {
         "orderedItems": [
@@ -48,10 +49,6 @@ DOCUMENTS = {
             {"type": "Announce", "actor": "a", "object": "b"},
             note("two &amp; so"),
         ]
-    },
-    "a listing": {
-        "kind": "Listing",
-        "data": {"children": [{"data": {"body": t}} for t in ("one", "two & so")]},
     },
     **{
         form: json.loads(TABLE.to_json(orient=form))
@@ -77,19 +74,39 @@ def test_ids_keep_their_digits(read):
         {"board": {"threads": [{"tags": ["a"], "replies": [{"text": "thx a lot"}, {"text": "see you"}]}]}},
         {"it's.odd": {"rows": [{"who": "a", "said": {"raw": "thx a lot"}}, {"said": {"raw": "see you"}}]}},
         {"name": "a chat", "messages": [{"said": "thx a lot"}, {"said": "see you"}]},
+        [{"thread": 1, "replies": [{"text": "thx a lot"}, {"text": "see you"}]}],
+        {"by": {"a": [{"text": "thx a lot"}], "b": [{"text": "see you"}]}},
+        {"messages": [], "notes": [{"text": "thx a lot"}, {"text": "see you"}]},
+        {"threads": [{"text": "thx a lot", "comments": []}, {"text": "see you"}]},
+        {"caption": "a video", "comments": [{"text": "thx a lot"}, {"text": "see you"}]},
         {"lines": ["thx a lot", "see you"]},
     ],
 )
 def test_where_it_cannot_tell_the_message_has_flags_that_work(texts, document):
     with pytest.raises(FileError) as refusal:
         texts("a.json", json.dumps(document))
-    words = shlex.split(re.search("--posts .*", str(refusal.value))[0])
+    words = shlex.split(re.search("--posts [^;]*", str(refusal.value))[0])
     flags = {flag[2:].replace("-", "_"): value for flag, value in zip(words[::2], words[1::2], strict=True)}
     assert texts("a.json", json.dumps(document), **flags) == (["thx a lot", "see you"], [])
 
 
 def test_a_path_that_is_not_there_is_reported(texts):
     assert texts("a.json", '{"messages": [{"text": "u"}]}', posts="mesages") == ([], [1])
+
+
+@pytest.mark.parametrize(
+    "odd", ['{"id":1,"comments":[{"text":"no"}]}', '{"columns":["text"]}', '{"error":{"message":"too many"}}']
+)
+def test_an_odd_first_record_does_not_make_an_export_of_a_file_of_posts(texts, odd):
+    assert texts("a.jsonl", f'{odd}\n{{"text":"a"}}\n') == (["a"], [1])
+    assert texts("a.json", f'[{odd},\n{{"text":"a"}}]') == (["a"], [1])
+
+
+def test_another_list_of_posts_is_told_of_and_an_empty_chat_has_none(texts, capsys):
+    document = {"comments": [{"text": "a"}], "chat": {"messages": [{"text": "b"}, {"text": "c"}]}}
+    assert texts("a.json", json.dumps(document)) == (["b", "c"], [])
+    assert "For the texts in comments" in capsys.readouterr().err
+    assert texts("a.json", '{"name": "a chat", "messages": []}') == ([], [])
 
 
 def test_a_post_with_comments_is_the_post(texts):

@@ -59,6 +59,7 @@ def test_an_archive_of_x():
         ["won 4,000 times, lost 3", "so, u know, it goes"],
         ["call, text", "or write"],
         ["text", "me"],
+        ["like,comment", "omg,u r gr8", "yes,pls"],
         ["1,000 ppl", "2,000 ppl"],
         ['"quoted', "{hugs}", "[1, 2]"],
         ["[", "u ok"],

@@ -28,7 +28,7 @@ TYPED = pa.table(
         "created_at": pa.array([TEN, None, TEN], pa.timestamp("ns", "Europe/Paris")),
         "price": [Decimal("1.10"), None, Decimal("-2.00")],
         "day": [date(2024, 1, 2)] * 3,
-        "blob": [b"\xff", b"", None],
+        "blob": [b"\xff", b"", b"thx all"],
         "quoted": [{"text": "thx again", "likes": [1, 2]}, None, {"text": None, "likes": []}],
         "status": [1.5, float("inf"), None],
     }
@@ -62,6 +62,22 @@ def test_without_the_text_no_column_of_parquet_holds_it(run):
     rows = pq.read_table("out.parquet").to_pylist()
     assert "thx" not in str(rows)
     assert rows[0]["quoted"] == {"text": None, "likes": [1, 2]}
+
+
+def test_nor_does_a_submissions_title_or_an_outbox(run):
+    activity = {"type": "Create", "actor": "a", "object": {"content": "<p>thx</p>", "summary": "thx too"}}
+    activity["object"]["contentMap"] = {"en": "<p><b>t</b>hx thx</p>"}
+    for name in save("a.csv", "id,title,selftext\n1,thx,ppl\n"), save("b.jsonl", json.dumps(activity)):
+        out = run(name, "--omit", "text", "--to", "csv")[1]
+        assert ("thanks" in out, "thx" in out) == (True, False)
+
+
+def test_a_data_set_gets_back_the_column_that_it_was_split_by(run):
+    pd.DataFrame({"text": ["thx", "thx"], "lang": ["en", "es"]}).to_parquet("set", partition_cols=["lang"])
+    said = run("set", "-o", "set/out.parquet")[2]
+    rows = pq.ParquetFile("set/out.parquet").read(["lang", "normalized"]).to_pylist()
+    assert rows == [{"lang": "en", "normalized": "thanks"}, {"lang": "es", "normalized": "thx"}]
+    assert "the next run" in said
 
 
 def test_tables_and_records_go_into_one_parquet_file(run):

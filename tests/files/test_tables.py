@@ -144,6 +144,11 @@ def test_a_row_is_broken_if_it_is_too_long_or_ends_before_its_text(texts):
     )
 
 
+def test_a_file_that_ends_inside_a_text_is_cut_unless_its_rows_are_ragged(texts):
+    assert texts("a.csv", "id,text,lang\n1,ok,en\n2,cut in the mi") == (["ok"], [3])
+    assert texts("a.csv", "id,text,lang\n1,ok\n2,fine") == (["ok", "fine"], [])
+
+
 def test_an_open_quote_costs_only_its_own_row(texts):
     assert texts("a.csv", 'id,text\n1,"open\n2,two\n3,"three\nlines"\n4,"open\n5,five\n') == (
         ["two", "three\nlines", "five"],

@@ -20,7 +20,7 @@ from worker.files.convert import Converter
 from worker.files.destination import OUTPUT_FORMATS, Sink, Write, destination, format_named
 from worker.files.records import Batch, Converted
 from worker.files.report import Report
-from worker.files.source import Source
+from worker.files.source import Source, tell
 
 PARALLEL_FROM_BYTES = 4 * 2**20  # below this, starting processes costs more than it saves
 MAX_DEFAULT_JOBS = 4
@@ -77,6 +77,8 @@ def normalize(
         click.echo("Type a post on each line, and Ctrl-D to end.", err=True)
     to = format_named(output, to)
     sources = open_sources(files or [STDIN], read_options, file_options)
+    if output and (folder := next((f for f in files if Path(f).resolve() in output.resolve().parents), None)):
+        tell(f"{output} is inside {folder}, so the next run on that folder would read its posts too.")
     to = to or ("text" if all(source.format == "text" for source in sources) else "jsonl")
     if is_large(sources):  # once, and not in each process
         normalizer.preload()

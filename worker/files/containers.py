@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from worker.files.compression import damage, unpacking
 from worker.files.records import FileError
@@ -113,10 +113,22 @@ class _Archive:
         import tarfile  # short jobs do not pay for these
         import zipfile
 
+        class Strict(tarfile.TarInfo):
+            @classmethod
+            def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
+                """tarfile takes a damaged header for the end, or passes over it."""
+                try:
+                    return super().fromtarfile(archive)
+                except (tarfile.InvalidHeaderError, tarfile.TruncatedHeaderError) as error:  # type: ignore[attr-defined]
+                    raise tarfile.ReadError(str(error)) from None
+
         self._file = io.BufferedReader(io.FileIO(path))
         content = unpacking(self._file)
         self.zip = zipfile.ZipFile(content) if content.peek(4).startswith(ZIP_MAGIC) else None
-        self.tar: Any = None if self.zip else tarfile.TarFile(fileobj=content)
+        # Reading on past the zeros finds a tar file that was joined on, and checks the compression's sum.
+        self.tar: Any = (
+            None if self.zip else tarfile.TarFile(fileobj=content, tarinfo=Strict, ignore_zeros=True)
+        )
 
     def open(self, info: Any) -> Any:
         try:

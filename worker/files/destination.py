@@ -52,10 +52,10 @@ class Sink:
 def format_named(path: Path | None, to: str | None) -> str | None:
     """The format that was asked for, by the flag or else by the name."""
     suffix, compression = suffixes(path.name) if path else ("", "")
-    if suffix in WORKBOOKS:
+    if suffix in WORKBOOKS and not to:
         raise workbook(str(path))
     to = to or BY_SUFFIX.get(suffix)
-    if suffix in NOT_WRITTEN or (to == "parquet" and compression):
+    if (suffix in NOT_WRITTEN and not to) or (to == "parquet" and compression):
         raise FileError(
             f"Cannot write a {suffix}{compression} file. End the name in .parquet; or in .jsonl, .csv, "
             ".tsv or .txt, with .gz, .bz2, .xz or .zst after it if you like."

@@ -138,7 +138,8 @@ def find_header(
         header = named_header(lines, text_names, options.delimiter)
         if not header and not read.text_field:
             header = named_header(lines, (RAW_TEXT_NAME, *LESSER_TEXT_NAMES), options.delimiter)
-            header = header if header and Layout(header.keys).texts else None
+            is_plain = header and (is_table or is_plainly_table(lines, header))
+            header = header if header and is_plain and Layout(header.keys).texts else None
         if header and not is_table and not is_plainly_header(lines, header):
             header = None
         elif header and not options.delimiter and is_title(lines, header):
@@ -165,7 +166,7 @@ def with_columns(name: str, header: Header, read: ReadOptions) -> Header:
     layout, field = Layout(keys := header.keys), read.text_field
     text = first_named(keys, [field]) if field else next(iter(layout.texts), None)
     if text is None and header.types is not None:
-        missing = f"column {field}" if field else "text column"
+        missing = f"top-level column {field}" if field else "text column"
         raise NoPosts(f"{name} has no {missing} (found: {listed(header)}). Name it with --text-field.")
     if text is None:
         raise FileError(f"--columns must call one of the columns of {name} {field or 'text'}.")

@@ -3,7 +3,7 @@
 import json
 import shlex
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -27,63 +27,139 @@ from worker.files.exports import (
 from worker.files.lines import json_record
 from worker.files.records import NoPosts
 
-# Of Telegram, Discord and Slack; yt-dlp; ActivityPub; and Reddit.
-LIST_NAMES = ("messages", "comments", "orderedItems", "children", *WRAPPERS)
+# Of Telegram, Discord and Slack; yt-dlp; and ActivityPub.
+LIST_NAMES = ("messages", "comments", "orderedItems", *WRAPPERS)
 FAULTS_OF_AN_EXPORT = (Reason.NO_TEXT, Reason.WRONG_TYPE, Reason.TOO_LARGE)
-SAMPLED_ITEMS, SAMPLED_KEYS = 50, 500
+TRIED_RECORDS, SAMPLED_ITEMS, SAMPLED_KEYS = 20, 50, 500
+
+type Lists = list[tuple[Steps, list[Any]]]  # each with the way to it
 
 
-def finder_for(name: str, start: Callable[[], Iterable[bytes]], options: ReadOptions) -> Finder | None:
-    """None if the file's first value is a record, or nothing better. `start` reads as far as one may go."""
-    reader, cursor = Reader(options), Cursor(start())
-    with suppress(Unreadable, RecursionError):
-        if cursor.peek() == "[":
-            next(cursor.items(), None)
-        if (first := cursor.value()) is not None and _fault(reader, first) not in FAULTS_OF_AN_EXPORT:
+class Outline:
+    """`start` reads a file from its beginning, as far as a record may go."""
+
+    def __init__(self, name: str, start: Callable[[], Iterable[bytes]], options: ReadOptions) -> None:
+        self._name, self._start, self._text_field = name, start, options.text_field
+        self._reader = Reader(options)
+        self.notes: list[str] = []
+
+    def finder(self) -> Finder | None:
+        """None for a file of records, or one that is nothing better."""
+        if self._has_records():
             return None
-    cursor, holder = Cursor(start()), list[Any]()
-    is_whole = False
-    with suppress(Unreadable, RecursionError):
-        _sample(cursor, holder, 0)
-        is_whole = True
-    if not holder or type(document := holder[0]) not in (dict, list):
-        return None
+        cursor, holder, is_whole = Cursor(self._start()), list[Any](), False
+        with suppress(Unreadable, RecursionError):
+            _sample(cursor, holder, 0)
+            is_whole = True
+        if not holder or type(document := holder[0]) not in (dict, list):
+            return None
+        is_alone = not (is_whole and cursor.peek())
+        if type(document) is dict and document:
+            if finder := self._table_finder(document, is_whole):
+                return finder
+            if text := self._text_of(document):
+                if is_alone:
+                    self._check_own_text(document, text)
+                return None
+        return self._list_finder(list(_lists(document, ())), is_alone)
 
-    def has_text(keys: Iterable[str]) -> bool:
-        return bool(
-            first_named(keys, [options.text_field]) if options.text_field else Layout(list(keys)).texts
+    def _has_records(self) -> bool:
+        """The first may be an odd one. One alone, whose text has a lesser name, may be an envelope."""
+        cursor = Cursor(self._start())
+        with suppress(Unreadable, RecursionError):
+            if is_array := cursor.peek() == "[":
+                next(cursor.items(), None)
+            for tried in range(TRIED_RECORDS):
+                if (value := cursor.value()) is None:
+                    break
+                if self._fault(value) not in FAULTS_OF_AN_EXPORT:
+                    return is_array or tried > 0 or not self._may_be_envelope(value) or bool(cursor.peek())
+        return False
+
+    def _may_be_envelope(self, record: str) -> bool:
+        fields = json.loads(record, parse_int=len)
+        layout = Layout(fields if type(fields) is dict and not self._text_field else ())
+        return bool(layout.texts) and not layout.is_sure
+
+    def _text_of(self, keys: Collection[str]) -> str | None:
+        return (
+            first_named(keys, [self._text_field])
+            if self._text_field
+            else next(iter(Layout(keys).texts), None)
         )
 
-    if type(document) is dict and (values := list(document.values())):
-        names, rows = document.get("columns"), document.get("data", [])
+    def _table_finder(self, document: dict[str, Any], is_whole: bool) -> Finder | None:
+        names, rows, values = (
+            document.get("columns"),
+            document.get("data", None if is_whole else []),
+            [*document.values()],
+        )
         if type(names) is list and type(rows) is list and all(type(row) is list for row in rows):
             return partial(rows_under_names, names=list(map(str, names)))
-        if all(type(value) is dict and has_text(value) for value in values[:-1] or values):
-            return at_path(ANY_KEY)
-        if _are_columns(values) and (has_text(document) or not is_whole):
-            return rows_of_columns
-    if type(document) is dict and has_text(document):
+        whole_values = values if is_whole else values[:-1]
+        if whole_values and all(type(value) is dict and self._text_of(value) for value in whole_values):
+            return at_path(ANY_KEY) if len(values) > 1 or next(iter(document)).isdecimal() else None
+        return rows_of_columns if _are_columns(values) and (self._text_of(document) or not is_whole) else None
+
+    def _check_own_text(self, document: dict[str, Any], key: str) -> None:
+        if not self._text_field and not Layout(document).is_sure:
+            lists = [each for each in _lists(document, ()) if self._has_posts(each[1])]
+            if flags := self._advice(lists):
+                raise self._cannot_tell(f"{flags}; or for its own text, {shlex.join(['--text-field', key])}")
+
+    def _list_finder(self, lists: Lists, is_alone: bool) -> Finder | None:
+        with_posts = [(steps, items) for steps, items in lists if steps and self._has_posts(items)]
+        sizes = Counter[str]()
+        for steps, items in with_posts:
+            if steps[-1] in LIST_NAMES:
+                sizes[steps[-1]] += len(items)
+        flags = self._advice(lists)
+        empty = [steps[-1] for steps, items in lists if steps and steps[-1] in LIST_NAMES and not items]
+        if not sizes and flags and (is_alone or with_posts):
+            raise self._cannot_tell(flags)
+        if not sizes and (with_posts or not empty):
+            return None
+        key = max(sizes, key=sizes.__getitem__) if sizes else empty[0]
+        if others := dict.fromkeys(_path(steps) for steps, _ in with_posts if key not in steps):
+            self.notes.append(
+                f"{self._name}: {key} has the posts. For the texts in {', '.join(others)}, give --posts"
+            )
+        return partial(posts_in, is_list=lambda keys: keys[-1:] == (key,))
+
+    def _has_posts(self, items: list[Any]) -> bool:
+        return any(type(item) is dict and self._fault(json.dumps(item)) is None for item in items)
+
+    def _fault(self, record: str) -> Reason | None:
+        try:
+            self._reader.read(json_record(record.encode(errors="replace")))
+        except Unreadable as error:
+            return error.reason
         return None
 
-    lists = list(_lists(document, ()))
-    known = [(steps[-1], items) for steps, items in lists if steps and steps[-1] in LIST_NAMES]
-    readable = (
-        key for key, items in known if any(_fault(reader, json.dumps(item)) is None for item in items)
-    )
-    empty = (key for key, _ in known if not any(items for _, items in known))
-    if key := next(readable, None) or next(empty, None):
-        return partial(posts_in, is_list=lambda keys: keys[-1:] == (key,))
-    if not (is_whole and cursor.peek()) and type(document) is dict and (flags := _advice(lists, has_text)):
-        raise NoPosts(f"Cannot tell where {name} has its posts. If they are the longest texts, give {flags}")
-    return None
+    def _advice(self, lists: Lists) -> str | None:
+        """The flags for the field of a list that has the most words, and for that field of its siblings."""
+        words: Counter[tuple[Steps, str]] = Counter()
+        for steps, items in lists:
+            for item in items:
+                for field, text in _strings(item, ""):
+                    words[steps, field] += len(text.split()) - 1
+        if not (found := (+words).most_common(1)) or not found[0][0][0]:
+            return None
+        steps, field = found[0][0]
+        for other, _ in (each for each in +words if each[1] == field and len(each[0]) == len(steps)):
+            if len(differing := [at for at, step in enumerate(steps) if step != other[at]]) == 1:
+                steps = tuple(ANY_KEY if at in differing else step for at, step in enumerate(steps))
+        named = ["--text-field", field] if field and not self._text_of([field]) else []
+        return shlex.join(["--posts", _path(steps), *named])
+
+    def _cannot_tell(self, flags: str) -> NoPosts:
+        return NoPosts(
+            f"Cannot tell where {self._name} has its posts. If they are the longest texts, give {flags}"
+        )
 
 
-def _fault(reader: Reader, record: str) -> Reason | None:
-    try:
-        reader.read(json_record(record.encode(errors="replace")))
-    except Unreadable as error:
-        return error.reason
-    return None
+def _path(steps: Steps) -> str:
+    return ".".join(ANY_KEY if "." in step else step for step in steps).replace(f".{LIST_STEP}", LIST_STEP)
 
 
 def _sample(cursor: Cursor, holder: Any, key: Any) -> None:
@@ -118,21 +194,6 @@ def _lists(value: Any, steps: Steps) -> Iterator[tuple[Steps, list[Any]]]:
     for step, inner in value.items() if type(value) is dict else ((LIST_STEP, each) for each in value):
         if type(inner) in (dict, list):
             yield from _lists(inner, (*steps, step))
-
-
-def _advice(lists: list[tuple[Steps, list[Any]]], has_text: Callable[[Iterable[str]], bool]) -> str | None:
-    """The flags for the field of a list that has the most words."""
-    words: Counter[tuple[Steps, str]] = Counter()
-    for steps, items in lists:
-        for item in items:
-            for field, text in _strings(item, ""):
-                words[steps, field] += len(text.split()) - 1
-    if not (found := (+words).most_common(1)):
-        return None
-    steps, field = found[0][0]
-    path = ".".join(ANY_KEY if "." in step else step for step in steps).replace(f".{LIST_STEP}", LIST_STEP)
-    named = ["--text-field", field] if field and not has_text([field]) else []
-    return shlex.join(["--posts", path, *named])
 
 
 def _strings(value: Any, path: str) -> Iterator[tuple[str, str]]:

@@ -2,11 +2,14 @@
 
 import base64
 import io
+import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import PurePath
 from types import SimpleNamespace
 from typing import Any
+from urllib.parse import unquote
 
 import orjson
 
@@ -42,8 +45,17 @@ def _open(name: str, file: Any) -> Any:
         raise FileError(f"{name} cannot be read as Parquet: {error}") from None
 
 
-def schema_of(name: str, file: Any) -> Any:
-    return _open(name, file).schema_arrow
+def _partitions(name: str) -> dict[str, str | None]:
+    """A data set that is split by a column has its value in a folder's name, as in lang=en/0.parquet."""
+    named = (unquote(folder).split("=", 1) for folder in PurePath(name).parent.parts if "=" in folder)
+    return {key: None if value == "__HIVE_DEFAULT_PARTITION__" else value for key, value in named}
+
+
+def schema_of(name: str, file: Any, in_folder: bool) -> Any:
+    schema = _open(name, file).schema_arrow
+    for key in _partitions(name) if in_folder else ():
+        schema = schema if key in schema.names else schema.append(pa.field(key, pa.string()))
+    return schema
 
 
 def parquet_batches(name: str, file: Any, header: Header, is_passed_on: bool) -> Iterator[Batch]:
@@ -54,6 +66,8 @@ def parquet_batches(name: str, file: Any, header: Header, is_passed_on: bool) ->
     read = [place for place, key in enumerate(keys) if key in needed or not is_passed_on]
     try:
         for typed in _open(name, file).iter_batches(BATCH_RECORDS, use_threads=False):
+            for key in header.cells[typed.num_columns :]:
+                typed = typed.append_column(key, pa.array([_partitions(name)[key]] * len(typed), pa.string()))
             columns = [_plain(typed.column(place), keys[place] == header.text) for place in read]
             rows = Rows([keys[place] for place in read], list(map(list, zip(*columns, strict=True))))
             yield Batch(name, range(first, first + len(rows)), rows, typed=typed if is_passed_on else None)
@@ -171,7 +185,7 @@ class ParquetSink(Sink):
             text = first_named(columns, [field]) if field else Layout(columns).texts[0]
             finders = [Copies(each, field) for each in _plain(columns[str(text)], is_text=True)]
             for key, column in columns.items():
-                if self._fields.get(key) == "extra" and "string" in str(column.type):
+                if self._fields.get(key) == "extra" and re.search("string|binary", str(column.type)):
                     cells = zip(finders, column.to_pylist(maps_as_pydicts="lossy"), strict=True)
                     columns[key] = pa.array(
                         [copies.without({key: cell}).get(key) for copies, cell in cells], column.type

@@ -19,7 +19,7 @@ from worker.files.documents import ARCHIVE_START, document_batches, find_end
 from worker.files.exports import Finder, at_path, export_batches
 from worker.files.header import SAMPLE_LINES, Header, find_header, with_columns
 from worker.files.lines import line_batches
-from worker.files.outline import finder_for
+from worker.files.outline import Outline
 from worker.files.records import Batch, Broken, FileError, FileOptions, NoPosts
 from worker.files.tables import table_batches
 from worker.terminal import printable
@@ -131,7 +131,7 @@ class Source:
         if self._is_parquet:
             from worker.files.parquet import schema_of  # its library is an extra
 
-            types = schema_of(self.name, self._file)
+            types = schema_of(self.name, self._file, self._entry.is_found)
             self.header = with_columns(
                 self.name, Header(tuple(types.names), 0, "", types=types), read_options
             )
@@ -148,7 +148,9 @@ class Source:
                 if options.format == "jsonl":
                     return "jsonl"
                 layout = json_layout(head, declared)
-                self._find = finder_for(self.name, self._read_ahead, read_options)
+                outline = Outline(self.name, self._read_ahead, read_options)
+                self._find = outline.finder()
+                self.notes += outline.notes
                 return "json" if self._find else layout
         if options.format == "tsv" or (declared == "tsv" and options.columns):
             options = replace(options, delimiter=options.delimiter or "\t")

@@ -35,6 +35,8 @@ class Table:
         self._id = self.keys.index(header.id) if header.id else None  # until it has been warned of
         self._is_twarcs = not set(self.keys).isdisjoint(x.TWARC_COLUMNS)
         self._warn = warn
+        self._has_short_rows = False
+        self.lacks_line_end = False  # set before its last line is fed
 
     def feed(self, block: bytes, final: bool = False) -> Batch:
         undecoded = block.splitlines(keepends=True)
@@ -147,8 +149,10 @@ class Table:
     def _fitted(self, row: Row) -> Row:
         """Cells too many mean that the text is cut or misplaced, unless they are empty."""
         width = len(self.keys)
-        if len(row) <= self._text or "".join(row[width:]).strip():
+        is_cut = self.lacks_line_end and len(row) == self._text + 1 < width and not self._has_short_rows
+        if is_cut or len(row) <= self._text or "".join(row[width:]).strip():
             raise Unreadable(Reason.BAD_ROW, f"the row has {len(row)} cells and the header has {width}")
+        self._has_short_rows |= len(row) < width
         return row[:width] + [""] * (width - len(row))
 
 
@@ -157,7 +161,15 @@ def table_batches(
 ) -> Iterator[Batch]:
     csv.field_size_limit(2 * MAX_RECORD_BYTES)  # our own limits come first, and give clearer messages
     table = Table(name, header, warn)
-    for block in whole_lines(blocks, newline):
+
+    def watched() -> Iterator[bytes]:
+        last = newline
+        for block in blocks:
+            yield block
+            last = block[-1:] or last
+        table.lacks_line_end = last != newline
+
+    for block in whole_lines(watched(), newline):
         if block is None:
             yield table.feed(b"", final=True)
             yield Batch(name, broken=[Broken(name, table.line, too_long("line"))])

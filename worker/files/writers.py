@@ -75,7 +75,8 @@ def _fields_of(header: Header, options: ReadOptions) -> dict[str, str]:
         layout.platform: "platform",
     }
     own[first_named(keys, [options.id_field]) if options.id_field else layout.id] = "id"
-    return {key: "text" if key in (*layout.texts, header.text) else own.get(key, "extra") for key in keys}
+    texts = *layout.texts, header.text, "title" if header.text == "selftext" else None
+    return {key: "text" if key in texts else own.get(key, "extra") for key in keys}
 
 
 def added_columns(names: Sequence[str], taken: Container[str], options: ReadOptions) -> dict[str, str]:
