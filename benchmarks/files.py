@@ -11,7 +11,7 @@ from tests.stream.rig import TWEETNORM
 
 NORMALIZE = [*TWEETNORM, "normalize"]
 # Its unknown word makes the command load the whole model, which the library's figure leaves out too.
-ONE_POST = ["thx for the zorblat"]
+ONE_POST = ["thx for the beautjiful day"]
 FORMATS = {
     "text": ("posts.txt", texts.text_file),
     "JSON Lines": ("posts.jsonl", texts.jsonl_file),

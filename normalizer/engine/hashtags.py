@@ -2,7 +2,9 @@
 
 import functools
 import re
-from itertools import accumulate, pairwise
+import string
+from itertools import accumulate, pairwise, product, repeat
+from operator import add, sub
 
 from normalizer.bundle import Bundle
 
@@ -17,10 +19,15 @@ _DIGITS_ALIKE = str.maketrans("123456789", "0" * 9)
 _NEVER = float("-inf")
 
 
-def cut_kinds(tag: str) -> list[str]:
+def shape_of(tag: str) -> str:
+    """As "Aaaa00" for Euro24."""
+    return tag.encode().translate(_KINDS).decode()
+
+
+def cut_kinds(kinds: str) -> list[str]:
     """For each place between two characters: their kinds, how the tag uses capitals, and a near end."""
-    kinds, size = tag.encode().translate(_KINDS).decode(), len(tag)
-    style = "camel" if "aA" in kinds or "AAaa" in kinds else "shout" if tag.isupper() else kinds[0]
+    size = len(kinds)
+    style = "camel" if "aA" in kinds or "AAaa" in kinds else "shout" if kinds.isupper() else kinds[0]
     sides = [
         kinds[at : at + 3] if kinds.startswith("AAa", at) else kinds[at : at + 2] for at in range(size - 1)
     ]
@@ -39,13 +46,21 @@ class Splitter:
     def __init__(self, bundle: Bundle) -> None:
         tables, arrays = bundle.json(FILES[0]), bundle.arrays(FILES[1])
         words = tables["words"].split()
-        self._ids = dict(zip(words, range(len(words)), strict=True))
-        self._scores: list[float] = arrays["words"].tolist()
-        keys = arrays["firsts"].cumsum() * len(words) + arrays["seconds"]
+        # From 1, as 0 stands for any unlisted piece.
+        self._ids = dict(zip(words, range(1, len(words) + 1), strict=True))
+        self._scores: list[float] = [_NEVER, *arrays["words"].tolist()]
+        keys = (arrays["firsts"].cumsum() + 1) * len(self._scores) + arrays["seconds"] + 1
         self._pairs: dict[int, float] = dict(zip(keys.tolist(), arrays["pairs"].tolist(), strict=True))
         self._cuts: dict[str, float] = tables["cuts"]
         self._triples: dict[str, float] = tables["triples"]
-        self._unseen_triple, self._unlisted, self._whole = tables["unlisted"]
+        unseen, unlisted, self._whole = tables["unlisted"]
+        twos, score = list(map("".join, product(string.ascii_lowercase + "0", repeat=2))), self._triples.get
+        self._openings = {
+            two: unlisted + score(f"^^{two[0]}", unseen) + score(f"^{two}", unseen) for two in twos
+        }
+        self._closings = {two: score(f"{two}$", unseen) for two in twos}
+        self._unseen = repeat(unseen)
+        self._cut_scores = functools.lru_cache(maxsize=5000)(self._scores_of_cuts)
         self._contractions: dict[str, str] = tables["contractions"]
         self._first_contractions: dict[str, str] = tables["first_contractions"]
         self.words = functools.lru_cache(maxsize=50_000)(self._words)
@@ -62,23 +77,23 @@ class Splitter:
         return " ".join(pieces)
 
     def split(self, tag: str) -> list[str]:
-        if not tag.isascii() or not 1 < len(tag) <= MAX_TAG_LENGTH:
+        if not (tag.isascii() and tag.isalnum()) or not 1 < len(tag) <= MAX_TAG_LENGTH:
             return [tag]
         lower, size = tag.lower(), len(tag)
-        cuts = [0.0, *[self._cuts.get(kind, _NEVER) for kind in cut_kinds(tag)], 0.0]
-        opening, closing = self._letter_scores(lower)
+        cuts, (opening, closing) = self._cut_scores(shape_of(tag)), self._letter_scores(lower)
         id_of, scores, pair_score, count = self._ids.get, self._scores, self._pairs.get, len(self._scores)
         # By place: the best score of all before it, the start of its last piece, and that piece's row.
-        best, starts, rows = [0.0], [0], [-count]
+        best, starts, rows = [0.0], [0], [0]
+        unlisted, unlisted_start = _NEVER, 0  # the best place for an unlisted piece to have started
         for end in range(1, size + 1):
-            top, top_start, top_word, close = _NEVER, 0, -1, closing[end]
-            for start in range(max(0, end - MAX_PIECE_LENGTH), end):
-                if (word := id_of(lower[start:end], -1)) >= 0:
+            top, top_start, top_word = unlisted + closing[end], unlisted_start, 0
+            for start in range(end - MAX_PIECE_LENGTH if end > MAX_PIECE_LENGTH else 0, end):
+                if word := id_of(lower[start:end]):
                     score = best[start] + scores[word] + pair_score(rows[start] + word, 0.0)
-                else:
-                    score = best[start] + opening[start] + close
-                if score > top:
-                    top, top_start, top_word = score, start, word
+                    if score > top:
+                        top, top_start, top_word = score, start, word
+            if (score := best[-1] + opening[end - 1]) > unlisted:
+                unlisted, unlisted_start = score, end - 1
             best.append(top + cuts[end])
             starts.append(top_start)
             rows.append(top_word * count)
@@ -89,15 +104,15 @@ class Splitter:
             edges.append(starts[edges[-1]])
         return [tag[start:end] for start, end in pairwise(reversed(edges))]
 
+    def _scores_of_cuts(self, shape: str) -> list[float]:
+        return [0.0, *[self._cuts.get(kind, _NEVER) for kind in cut_kinds(shape)], 0.0]
+
     def _letter_scores(self, lower: str) -> tuple[list[float], list[float]]:
         """An unlisted piece, which has two characters or more, scores `opening[start] + closing[end]`."""
-        score, unseen, text = self._triples.get, self._unseen_triple, lower.translate(_DIGITS_ALIKE)
-        twos = [text[at : at + 2] for at in range(len(text) - 1)]
-        inner = [score(text[at : at + 3], unseen) for at in range(len(text) - 2)]
+        text = lower if lower.isalpha() else lower.translate(_DIGITS_ALIKE)
+        twos = list(map(add, text, text[1:], strict=False))
+        inner = map(self._triples.get, map(add, twos, text[2:], strict=False), self._unseen, strict=False)
         before = list(accumulate(inner, initial=0.0))
-        opening = [
-            self._unlisted + score(f"^^{two[0]}", unseen) + score(f"^{two}", unseen) - done
-            for two, done in zip(twos, before, strict=True)
-        ]
-        closing = [done + score(f"{two}$", unseen) for two, done in zip(twos, before, strict=True)]
+        opening = map(sub, map(self._openings.__getitem__, twos), before, strict=True)
+        closing = map(add, map(self._closings.__getitem__, twos), before, strict=True)
         return [*opening, _NEVER], [_NEVER, _NEVER, *closing]

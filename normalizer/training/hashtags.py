@@ -10,7 +10,7 @@ from math import log
 import numpy as np
 
 from normalizer.bundle import Bundle, pack, zipped_json
-from normalizer.engine.hashtags import FILES, MAX_PIECE_LENGTH, Splitter, cut_kinds, letter_triples
+from normalizer.engine.hashtags import FILES, MAX_PIECE_LENGTH, Splitter, cut_kinds, letter_triples, shape_of
 from normalizer.engine.lexicon import AS_WORD, ENTRY, FACTS, FREQUENCY, Lexicon
 from normalizer.training.sources import PublicData
 
@@ -128,7 +128,7 @@ class Counts:
 
     def of_split(self, tag: str, pieces: Pieces) -> Iterator[Features]:
         """Their weighted sum is the score that the splitter gives."""
-        kinds = cut_kinds(tag)
+        kinds = cut_kinds(shape_of(tag))
         for end in accumulate(map(len, pieces[:-1])):
             yield _of_cut(kinds[end - 1])
         for piece in pieces:
