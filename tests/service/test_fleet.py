@@ -95,7 +95,7 @@ def test_two_workers_of_the_procfile_add_up_in_prometheus(real, tmp_path):
         assert query("sum by (rule) (tweetnorm_edits_total) > 0", "rule") == edits_by_rule(outputs)
         assert query("sum by (status) (tweetnorm_posts_total) > 0", "status") == real.stats()["posts"]
         assert query("sum by (reason) (tweetnorm_dead_letters_total) > 0", "reason") == {"wrong_type": 1}
-        assert query("sum(tweetnorm_skipped_total)") == {None: 1}
+        assert query("sum(tweetnorm_deletes_total)") == {None: 1}
         assert query("sum by (partition) (tweetnorm_lag)", "partition") == dict.fromkeys("0123", 0)
         assert query("count by (model) (tweetnorm_model_info)", "model") == {outputs[0]["model"]: 2}
         assert query('ALERTS{alertstate="firing"}') == {}

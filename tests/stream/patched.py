@@ -14,10 +14,10 @@ def offsets_first():
 
     commit = progress.Progress.commit
 
-    def hasty(self, wait):
+    def hasty(self, wait, config):
         if offsets := [self.done[partition].at(self._topic, partition) for partition in self.uncommitted]:
             committing.commit_offsets(self._consumer, offsets, wait=True)
-        commit(self, wait)
+        commit(self, wait, config)
 
     progress.Progress.commit = hasty
 
@@ -48,13 +48,13 @@ def freezes_before_commit():
 
     commit, frozen = progress.Progress.commit, []
 
-    def frozen_once(self, wait):
+    def frozen_once(self, wait, config):
         if not frozen and any(self._table[partition].counts.records for partition in self._table.unsaved):
             self._publisher.flush()
             frozen.append(True)
             print('{"event": "freezing"}', flush=True)
             os.kill(os.getpid(), signal.SIGSTOP)
-        commit(self, wait)
+        commit(self, wait, config)
 
     progress.Progress.commit = frozen_once
 

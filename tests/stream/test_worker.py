@@ -50,7 +50,8 @@ def test_library_file_command_and_worker_agree(stream, tmp_path):
     from_file = map(json.loads, stream.run("normalize", path, "--text-field", "body").stdout.splitlines())
     for streamed, filed, text in zip(from_worker, from_file, texts, strict=True):
         jsonschema.validate(streamed, json_schema("output"))
-        assert streamed | {"source": None} == filed | {"source": None}
+        own = {"source": None, "config": None}  # the worker was given no --text-field
+        assert streamed | own == filed | own
         assert streamed["normalized"] == Normalizer().normalize(text).normalized
 
     shown = stream.run("tail", "--from-beginning", "-n", "3").stdout
