@@ -63,7 +63,9 @@ class AlikeReader:
         if named := options.text_field:
             is_flat = named in keys and named not in x.OWN_FIELDS and shape not in PLATFORMS
             return Columns(named, Layout([key for key in keys if key != named])) if is_flat else None
-        return Columns(shape.texts[0], shape) if isinstance(shape, Layout) and len(shape.texts) == 1 else None
+        if isinstance(shape, Layout) and len(shape.texts) == 1 and not shape.title:
+            return Columns(shape.texts[0], shape)
+        return None
 
     def _posts(self, records: list[Fields], columns: Columns) -> Posts | None:
         count, (text_key, layout) = len(records), columns

@@ -1,4 +1,4 @@
-"""The posts of exports whose text is not in one plain field: Telegram's, ActivityPub's and Reddit's."""
+"""The posts of exports whose text is not in one plain field: Telegram's and ActivityPub's."""
 
 from schemas import mastodon
 from schemas.errors import no_text
@@ -29,8 +29,3 @@ def read_activity(activity: Fields) -> list[Post]:
     lang, author = next(iter(child(note, "contentMap")), None), as_author(activity["actor"])
     time = as_time(note.get("published"))
     return [Post(text, as_id(note.get("id")), lang, activity, mastodon.PLATFORM, author, time)]
-
-
-def read_submission(submission: Fields, layout: Layout) -> list[Post]:
-    parts = (submission.pop(key) or "" for key in ("title", "selftext"))
-    return layout.posts("\n\n".join(filter(None, map(as_text, parts))), submission, layout.id)

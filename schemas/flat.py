@@ -44,6 +44,7 @@ class Layout:
     """Which keys hold each part of a post. Worked out once for all records with the same keys."""
 
     texts: tuple[str, ...]
+    title: str | None  # which goes before the text of a Reddit submission
     is_sure: bool  # that the text is under them, and not in an envelope beside them
     id: str | None
     lang: str | None
@@ -54,13 +55,16 @@ class Layout:
     escaped: bool
 
     def __init__(self, keys: Collection[str]) -> None:
-        found = keys_named(keys, chain(TEXT_NAMES, LESSER_TEXT_NAMES, [RAW_TEXT_NAME], ERROR_NAMES, *PARTS))
+        found = keys_named(
+            keys, chain(TEXT_NAMES, LESSER_TEXT_NAMES, [RAW_TEXT_NAME, "title"], ERROR_NAMES, *PARTS)
+        )
         self.texts = tuple(found[name] for name in TEXT_NAMES if name in found)
         self.is_sure = bool(self.texts)
         lesser = [RAW_TEXT_NAME] if RAW_TEXT_NAME in found else [n for n in LESSER_TEXT_NAMES if n in found]
         if lesser == ["message"] and not found.keys().isdisjoint(ERROR_NAMES):
             lesser = []
         self.texts = self.texts or tuple(found[name] for name in lesser if len(lesser) == 1)
+        self.title = found.get("title") if not self.is_sure and lesser == ["selftext"] else None
         self.id, self.lang, self.time, self.author, self.account, self.platform = (
             next(filter(None, map(found.get, names)), None) for names in PARTS
         )
@@ -70,6 +74,9 @@ class Layout:
         key = self.texts[0]
         if not self.is_sure and type(fields[key]) in (dict, list):
             raise no_text()
+        if self.title:
+            parts = (as_text(fields.pop(each) or "") for each in (self.title, key))
+            return self.posts("\n\n".join(filter(None, parts)), fields, self.id)
         if not fields[key]:  # in a table, the column for long texts is empty for short ones
             strings = [other for other in self.texts if type(fields[other]) is str]
             key = min(strings, key=lambda other: not fields[other], default=key)

@@ -52,8 +52,6 @@ def shape_of(keys: Collection[str]) -> Shape | None:
         return x.read_note
     if not names.isdisjoint(ENVELOPE_KEYS):
         return None
-    if names >= {"title", "selftext"}:
-        return partial(exported.read_submission, layout=layout)
     if layout.texts:
         return layout
     return exported.read_activity if names >= {"type", "actor", "object"} else None

@@ -56,6 +56,22 @@ def test_parquet_gives_records_and_csv_too(run):
     assert (rows[0]["id"], rows[1]["price"], rows[2]["price"]) == ("1850000000000000001", "", "-2.00")
 
 
+@pytest.mark.parametrize(
+    ("row", "flags"),
+    [
+        ({"text": "thx &amp; bye", "possibly_sensitive": False}, []),
+        ({"content": "<p>thx &amp; bye</p>", "spoiler_text": ""}, []),
+        ({"title": "thx", "selftext": "& bye", "key": 1}, ["--id-field", "key"]),
+    ],
+)
+def test_a_row_gives_the_same_text_whatever_is_written(run, row, flags):
+    pq.write_table(pa.Table.from_pylist([row]), "in.parquet")
+    run("in.parquet", *flags, "-o", "out.parquet")
+    (written,) = pq.read_table("out.parquet")["normalized"].to_pylist()
+    assert written == json.loads(run("in.parquet", *flags)[1])["normalized"]
+    assert written.split() == ["thanks", "&", "bye"]
+
+
 def test_without_the_text_no_column_of_parquet_holds_it(run):
     pq.write_table(TYPED, "in.parquet")
     run("in.parquet", "--omit", "text,normalized", "-o", "out.parquet")

@@ -12,7 +12,7 @@ from schemas.records import Rows
 
 KEYS = ["text", "text", "Full Text", "tweet", "body", "id", "id_str", "tweet_id", "lang", "langs", "user"]
 KEYS += ["public_metrics", "tweetnorm_post", "content", "reblog", "data", "note_tweet"]
-KEYS += ["created_at", "author_id", "platform", "__deleted"]
+KEYS += ["created_at", "author_id", "platform", "__deleted", "title", "selftext"]
 STRINGS = ["u &amp; me", "12", "en", " es ", "", "2024-10-26T10:00:00+02:00", "true"]
 OTHERS = [None, 12, 1.5, ["en"], {"text": "inner", "id": 3}, True]
 OPTIONS = [

@@ -1,7 +1,7 @@
 import pytest
 
 from schemas import Deletion
-from tests.schemas.test_sources import BLUESKY, change, lines, read_with_deletions
+from tests.schemas.reading import BLUESKY, change, lines, read_with_deletions
 
 ACTIVITY = {"for_user_id": "1", "tweet_delete_events": [{"status": {"id": "7"}}, {"status": {"id": "8"}}]}
 

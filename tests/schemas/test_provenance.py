@@ -3,7 +3,7 @@
 import pytest
 
 from schemas.times import as_time
-from tests.schemas.test_sources import lines, read
+from tests.schemas.reading import lines, read
 
 TEN = "2024-10-26T10:00:00.000Z"
 

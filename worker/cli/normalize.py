@@ -112,9 +112,9 @@ def normalize(
 def sink_for(to: str, sources: Sequence[Source], options: ReadOptions, write: Write) -> Sink:
     if to != "parquet":
         return Sink(write)
-    from worker.files.parquet import ParquetSink  # its library is an extra
+    from worker.files.parquet_sink import ParquetSink  # its library is an extra
 
-    return ParquetSink([source.header for source in sources], options, write)
+    return ParquetSink(sources, options, write)
 
 
 def is_large(sources: Sequence[Source]) -> bool:

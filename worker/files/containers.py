@@ -28,6 +28,7 @@ class Entry:
     size: int
     is_found: bool = False  # in a folder or an archive, and not named by the user
     is_packed: bool = False  # in an archive
+    is_stdin: bool = False
 
     @property
     def live(self) -> bool:
@@ -53,7 +54,9 @@ def entries(path: str, is_found: bool = False) -> Iterator[Entry]:
             if sys.stdin is None:
                 raise FileError("Standard input is closed. Name a file to read.")
             facts = os.fstat(descriptor := sys.stdin.fileno())
-            yield Entry(name, partial(open, descriptor, "rb", closefd=False), facts, facts.st_size)
+            yield Entry(
+                name, partial(open, descriptor, "rb", closefd=False), facts, facts.st_size, is_stdin=True
+            )
         elif stat.S_ISDIR((facts := Path(path).stat()).st_mode):
             for inner in _walk(Path(path)):
                 yield from entries(str(inner), is_found=True)

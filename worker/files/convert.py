@@ -44,6 +44,8 @@ class Converter:
             render, render_table = writer.post_rows, writer.table_rows
             self.heading = writer.heading + b"\n"
         self._pipeline = Pipeline(normalizer, read_options, render=render)
+        if to == "parquet":  # a table's ids pass on in their own column
+            read_options = replace(read_options, id_field=None)
         self._table_pipeline = Pipeline(normalizer, read_options, render=render_table)
 
     def give_up_above(self, output_bytes: int) -> None:

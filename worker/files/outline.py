@@ -1,4 +1,4 @@
-"""Tells from the start of a JSON file whether it is an export, and where its posts are."""
+"""Tells from the start of a JSON file how it is laid out, and where an export has its posts."""
 
 import json
 import shlex
@@ -10,10 +10,12 @@ from itertools import islice
 from typing import Any
 
 from schemas import Reader, ReadOptions, Reason, Unreadable
+from schemas.decoding import parse_json
 from schemas.fields import first_named
 from schemas.flat import Layout
 from schemas.shapes import WRAPPERS
 from worker.files.cursor import Cursor
+from worker.files.documents import find_end
 from worker.files.exports import (
     ANY_KEY,
     LIST_STEP,
@@ -24,6 +26,7 @@ from worker.files.exports import (
     rows_of_columns,
     rows_under_names,
 )
+from worker.files.header import SAMPLE_LINES
 from worker.files.lines import json_record
 from worker.files.records import NoPosts
 
@@ -201,3 +204,30 @@ def _strings(value: Any, path: str) -> Iterator[tuple[str, str]]:
         yield path, value
     for key, inner in value.items() if type(value) is dict else ():
         yield from _strings(inner, f"{path}.{key}" if path else key)
+
+
+def json_layout(head: bytes, declared: str | None) -> str:
+    """Files called .json often hold lines, and the reverse, so the first value decides."""
+    text = head.decode(errors="replace").lstrip()
+    if text.startswith("["):
+        return "json"
+    lines = [line for line in head.splitlines()[:SAMPLE_LINES] if line.strip()]
+    if lines and is_object(lines[0].strip()):
+        return "jsonl"
+    try:
+        find_end(text)
+    except RecursionError:
+        pass
+    except json.JSONDecodeError as error:  # the first value is broken, or longer than the head
+        if any(map(is_object, lines)):
+            return "jsonl"
+        if not declared and error.lineno == 1 and len(lines) > 1:
+            return "text"
+    return "json"
+
+
+def is_object(line: bytes) -> bool:
+    try:
+        return line.startswith(b"{") and type(parse_json(line)) is dict
+    except Unreadable:
+        return False

@@ -1,7 +1,6 @@
 """One input file: what it holds, told from its name and its start, and then its records."""
 
 import codecs
-import json
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import closing
@@ -10,16 +9,16 @@ from itertools import chain
 from typing import Any
 
 from schemas import Reader, ReadOptions, Reason, Unreadable
-from schemas.decoding import JSON_START, parse_json
+from schemas.decoding import JSON_START
 from schemas.limits import MAX_RECORD_BYTES
 from worker.files.blocks import BLOCK_BYTES, Damaged, as_utf8, encoding_of, read_blocks
 from worker.files.compression import damage, suffixes
 from worker.files.containers import OLD_EXCEL_MAGIC, Entry, is_archive, workbook
-from worker.files.documents import ARCHIVE_START, document_batches, find_end
+from worker.files.documents import ARCHIVE_START, document_batches
 from worker.files.exports import Finder, at_path, export_batches
-from worker.files.header import SAMPLE_LINES, Header, find_header, with_columns
+from worker.files.header import Header, find_header, with_columns
 from worker.files.lines import line_batches
-from worker.files.outline import Outline
+from worker.files.outline import Outline, is_object, json_layout
 from worker.files.records import Batch, Broken, FileError, FileOptions, NoPosts
 from worker.files.tables import table_batches
 from worker.terminal import printable
@@ -59,7 +58,7 @@ class Source:
         except FileError:
             self._close()
             raise
-        if self.name != "<stdin>" and not self.live:  # opened again in its turn, as there may be thousands
+        if not (entry.is_stdin or self.live):  # opened again in its turn, as there may be thousands
             self._close()
 
     def batches(self, keep_types: bool = False) -> Generator[Batch]:
@@ -202,30 +201,3 @@ def read_head(blocks: Iterator[bytes]) -> bytes:
         if len(head) >= BLOCK_BYTES or head.rpartition(b"\n")[0].strip(b"[{ \t\r\n"):
             break
     return head
-
-
-def json_layout(head: bytes, declared: str | None) -> str:
-    """Files called .json often hold lines, and the reverse, so the first value decides."""
-    text = head.decode(errors="replace").lstrip()
-    if text.startswith("["):
-        return "json"
-    lines = [line for line in head.splitlines()[:SAMPLE_LINES] if line.strip()]
-    if lines and is_object(lines[0].strip()):
-        return "jsonl"
-    try:
-        find_end(text)
-    except RecursionError:
-        pass
-    except json.JSONDecodeError as error:  # the first value is broken, or longer than the head
-        if any(map(is_object, lines)):
-            return "jsonl"
-        if not declared and error.lineno == 1 and len(lines) > 1:
-            return "text"
-    return "json"
-
-
-def is_object(line: bytes) -> bool:
-    try:
-        return line.startswith(b"{") and type(parse_json(line)) is dict
-    except Unreadable:
-        return False

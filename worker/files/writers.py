@@ -9,7 +9,6 @@ from typing import Any
 
 from schemas import Posts, ReadOptions
 from schemas.copies import Copies
-from schemas.fields import first_named
 from schemas.flat import Layout
 from schemas.output import Maker, dump_json
 from schemas.records import Rows
@@ -62,20 +61,20 @@ def kept_columns(
     """
     fields: dict[str, str] = {}
     for header in headers:
-        fields |= _fields_of(header, options) if header else {name: name for name in of_posts}
+        fields |= _fields_of(header) if header else {name: name for name in of_posts}
     return {key: field for key, field in fields.items() if field not in options.omit}
 
 
-def _fields_of(header: Header, options: ReadOptions) -> dict[str, str]:
+def _fields_of(header: Header) -> dict[str, str]:
     layout = Layout(keys := header.keys)
     own = {
+        header.id: "id",
         layout.lang: "lang",
         layout.time: "created_at",
         layout.author: "author_id",
         layout.platform: "platform",
     }
-    own[first_named(keys, [options.id_field]) if options.id_field else layout.id] = "id"
-    texts = *layout.texts, header.text, "title" if header.text == "selftext" else None
+    texts = *layout.texts, layout.title, header.text
     return {key: "text" if key in texts else own.get(key, "extra") for key in keys}
 
 
