@@ -3,12 +3,13 @@ PYTHON ?= python$(PYTHON_VERSION)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --prefer-binary -c constraints.txt -e
 
-.PHONY: help demo test installs lint kafka faults bench models
+.PHONY: help demo test installs registry lint kafka faults bench models
 
 help:
 	@echo "make demo           sample tweets through a real worker; FILE=path for your own"
 	@echo "make test           the tests; those on Apache Kafka need Java 25 and Maven"
 	@echo "make installs       install the wheel, a git URL and the image's steps, and try them"
+	@echo "make registry       Avro with a real schema registry; needs Java 25 and Maven"
 	@echo "make lint           ruff and mypy"
 	@echo "make kafka          Apache Kafka on localhost:9092 until Ctrl-C; PORT=n for another port"
 	@echo "make faults         the long fault harness; ARGS=--help for its options"
@@ -24,6 +25,9 @@ test: .venv/installed-dev
 
 installs: .venv/installed-dev
 	TWEETNORM_TEST_INSTALLS=all $(BIN)/pytest tests/service/test_install.py $(ARGS)
+
+registry: .venv/installed-dev
+	$(BIN)/pytest tests/stream/real_registry.py $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
